@@ -1,0 +1,95 @@
+use guanaco_core::{DeviceKind, Error, Properties, Result};
+use std::sync::LazyLock;
+
+/// As on GPUs, so that a work division that runs here runs there.
+pub(crate) const MAX_BLOCK_THREADS: usize = 1024;
+pub(crate) const MAX_SHARED_BYTES: usize = 64 << 20;
+
+/// The vector instructions that lane code uses. A CPU device opens with the widest that the machine has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum InstructionSet {
+    /// What every processor of the target has: SSE2 on x86-64, NEON on AArch64.
+    Baseline = 128,
+    /// AVX2 and FMA.
+    Avx2 = 256,
+    /// AVX-512, as on Ice Lake, Zen 4 and later.
+    Avx512 = 512,
+}
+
+impl InstructionSet {
+    /// Those that this machine has, narrowest first.
+    pub fn available() -> Vec<Self> {
+        #[allow(unused_mut)]
+        let mut sets = vec![Self::Baseline];
+        #[cfg(target_arch = "x86_64")]
+        {
+            let level = fearless_simd::Level::new();
+            sets.extend(level.as_avx2().map(|_| Self::Avx2));
+            sets.extend(level.as_avx512().map(|_| Self::Avx512));
+        }
+        sets
+    }
+
+    fn widest() -> Self {
+        Self::available().pop().unwrap_or(Self::Baseline)
+    }
+}
+
+/// The machine's one processor, for the accelerator `name`.
+pub(crate) fn open(name: &str, ordinal: usize) -> Result<InstructionSet> {
+    if ordinal > 0 {
+        let reason = "the host is a single device, number 0".into();
+        return Err(Error::NoDevice { name: format!("{name}:{ordinal}"), reason });
+    }
+    Ok(InstructionSet::widest())
+}
+
+pub(crate) static PROPERTIES: LazyLock<Properties> = LazyLock::new(|| Properties {
+    model: format!("{} CPU ({:?})", std::env::consts::ARCH, InstructionSet::widest()),
+    kind: DeviceKind::Cpu,
+    max_block_threads: MAX_BLOCK_THREADS,
+    max_grid_blocks: isize::MAX as usize,
+    max_shared_bytes: MAX_SHARED_BYTES,
+});
+
+/// Defines a CPU device. They differ only in how they share out blocks.
+macro_rules! device {
+    ($(#[$doc:meta])* $device:ident, $name:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $device($crate::InstructionSet);
+
+        impl $device {
+            /// The same processor, held to `widest` or less. Results do not depend on it; speed does.
+            pub fn limited_to(self, widest: $crate::InstructionSet) -> Self {
+                Self(self.0.min(widest))
+            }
+        }
+
+        impl guanaco_core::Device for $device {
+            type Stream = $crate::stream::HostStream<Self>;
+
+            fn open(ordinal: usize) -> guanaco_core::Result<Self> {
+                $crate::host::open($name, ordinal).map(Self)
+            }
+
+            fn properties(&self) -> &guanaco_core::Properties {
+                &$crate::host::PROPERTIES
+            }
+        }
+
+        impl From<$device> for $crate::InstructionSet {
+            fn from(device: $device) -> Self {
+                device.0
+            }
+        }
+
+        impl std::fmt::Display for $device {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad($name)
+            }
+        }
+    };
+}
+pub(crate) use device;

@@ -1,0 +1,197 @@
+//! The block in hand: its arguments, its shared arrays, and where its threads are.
+
+use super::group::{self, Failure};
+use super::scratch::{Place, Scratch};
+use super::{Crowd, Group, Isa, Mask, Memory, Private, Racy, Stored, Val};
+use guanaco_core::kernel::Job;
+use guanaco_core::lanes::shape;
+use guanaco_core::{Acc, Extents, Index, Level, MAX_DIMS, Number, Origin, UnitOf, Value, Vector, dims};
+use std::any::TypeId;
+use std::cell::Cell;
+use std::hint::assert_unchecked;
+use std::marker::PhantomData;
+
+pub struct Block<'a, S> {
+    isa: S,
+    /// A copy, which the optimiser knows that no store changes.
+    extents: Extents,
+    arguments: &'a [*mut [u8]],
+    groups: &'a [Place],
+    scratch: &'a Scratch,
+    position: [usize; MAX_DIMS],
+    number: usize,
+    whole: bool,
+    slots_taken: Cell<usize>,
+}
+
+impl<'a, S: Isa> Block<'a, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(
+        isa: S,
+        job: &Job<'a>,
+        scratch: &'a Scratch,
+        position: [usize; MAX_DIMS],
+        number: usize,
+        whole: bool,
+    ) -> Self {
+        let (extents, arguments, groups) = (*job.extents, job.arguments, &scratch.groups[..]);
+        Self { isa, extents, arguments, groups, scratch, position, number, whole, slots_taken: Cell::new(0) }
+    }
+
+    /// # Safety
+    /// Parameter `at` is a `T`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn parameter<T: Value>(&self, at: usize) -> Stored<T, shape::Block> {
+        // SAFETY: the caller's promise.
+        Stored::uniform(unsafe { self.arguments.get_unchecked(at).cast::<T>().read() })
+    }
+
+    /// # Safety
+    /// Parameter `at` is a `&[T]`, and nothing is stored to the result.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn slice<T: Number>(&self, at: usize) -> Memory<T, Private> {
+        // SAFETY: the caller's promise. Nothing writes a borrowed buffer.
+        unsafe { Memory::new(*self.arguments.get_unchecked(at) as *mut [T]) }
+    }
+
+    /// # Safety
+    /// Parameter `at` is a `&mut [T]`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn slice_mut<T: Number>(&self, at: usize) -> Memory<T, Racy> {
+        // SAFETY: the caller's promise. Other workers reach the buffer only as `Racy` too.
+        unsafe { Memory::new(*self.arguments.get_unchecked(at) as *mut [T]) }
+    }
+
+    /// The array that the function `Owner` declares in place `nth`.
+    ///
+    /// # Safety
+    /// That declaration always has this `T` and `N`, and the result does not outlive the block.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn shared<Owner: 'static, T: Number, const N: usize>(
+        &self,
+        nth: usize,
+    ) -> Option<Memory<T, Private>> {
+        let array = self.scratch.shared((TypeId::of::<Owner>(), nth), size_of::<[T; N]>(), self.number);
+        let start = array.map_err(|needed| group::record(Failure::SharedBytes(needed))).ok()?;
+        // SAFETY: the scratch is this worker's, aligned, and was zeroed.
+        Some(unsafe { Memory::new(std::ptr::slice_from_raw_parts_mut(start.cast(), N)) })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn group_count(&self) -> usize {
+        // SAFETY: checked extents have a thread. Knowing this, the optimiser lifts uniform work out of a piece.
+        unsafe { assert_unchecked(!self.groups.is_empty()) };
+        self.groups.len()
+    }
+
+    /// The lanes of a group that are threads.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn threads_of(&self, group: usize) -> u16 {
+        if self.whole { u16::MAX } else { self.groups[group].lanes }
+    }
+
+    /// Starts a piece for one group, unless none of its threads is in the crowd.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn enter(&self, number: usize, crowd: Crowd) -> Option<(Group<S>, Mask)> {
+        let lanes = crowd.lanes(self, number)?;
+        Some((self.group(number), Mask::from_bits(self.isa, lanes.into())))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn group(&self, number: usize) -> Group<S> {
+        Group { isa: self.isa, number, only: None }
+    }
+
+    /// Room for a `T` in each group, until [`release`](Self::release) goes back past it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn slots<T>(&self) -> *mut T {
+        let number = self.slots_taken.replace(self.slots_taken.get() + 1);
+        self.scratch.slot(number, size_of::<T>() * self.groups.len()).cast()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn mark(&self) -> usize {
+        self.slots_taken.get()
+    }
+
+    /// # Safety
+    /// Nothing that was made since `mark` is used again.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn release(&self, mark: usize) {
+        self.slots_taken.set(mark);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn extent_on(&self, levels: &[Level], axis: usize) -> usize {
+        let mut extent = 1usize;
+        for &level in levels {
+            extent = extent.wrapping_mul(self.extents.of(level)[axis]);
+        }
+        extent
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn index_on(&self, group: Group<S>, levels: &[Level], axis: usize) -> usize {
+        let mut index = 0usize;
+        for &level in levels {
+            let position = match level {
+                Level::Blocks => self.position[axis],
+                // SAFETY: a `Group` comes from this block.
+                Level::Threads => unsafe { self.groups.get_unchecked(group.number) }.first[axis].into(),
+                Level::Elems => 0,
+            };
+            index = index.wrapping_mul(self.extents.of(level)[axis]).wrapping_add(position);
+        }
+        index
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn idx<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
+        &self,
+        _: PhantomData<A>,
+        group: Group<S>,
+    ) -> Val<Vector<I, A::Dim>, U::Shape> {
+        let last = dims::<A::Dim>() - 1;
+        let step = |axis| I::of(if axis == last { self.extents.elems[last] } else { 0 });
+        Val::linear(
+            Vector::from_fn(|axis| I::of(self.index_on(group, U::LEVELS, axis))),
+            Vector::from_fn(step),
+        )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn extent<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
+        &self,
+        _: PhantomData<A>,
+        _: Group<S>,
+    ) -> Val<Vector<I, A::Dim>, shape::Block> {
+        Val::uniform(Vector::from_fn(|axis| I::of(self.extent_on(U::LEVELS, axis))))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn linear_idx<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
+        &self,
+        _: PhantomData<A>,
+        group: Group<S>,
+    ) -> Val<I, U::Shape> {
+        let mut index = 0usize;
+        for axis in 0..dims::<A::Dim>() {
+            index = index.wrapping_mul(self.extent_on(U::LEVELS, axis));
+            index = index.wrapping_add(self.index_on(group, U::LEVELS, axis));
+        }
+        Val::linear(I::of(index), I::of(self.extents.elems[dims::<A::Dim>() - 1]))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn linear_extent<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
+        &self,
+        _: PhantomData<A>,
+        _: Group<S>,
+    ) -> Val<I, shape::Block> {
+        let mut extent = 1usize;
+        for axis in 0..dims::<A::Dim>() {
+            extent = extent.wrapping_mul(self.extent_on(U::LEVELS, axis));
+        }
+        Val::uniform(I::of(extent))
+    }
+}

@@ -1,0 +1,122 @@
+//! From a launch into a kernel's lane code.
+
+use super::scratch::Scratch;
+use super::{Block, Isa, group};
+use guanaco_core::kernel::{Code, Job};
+use guanaco_core::lanes::WIDTH;
+use guanaco_core::{Level, Result};
+use std::ops::Range;
+
+/// A kernel's lane code.
+pub trait Body: Code {
+    /// The dimensions of its grid.
+    const DIMS: usize;
+
+    /// Runs one block.
+    ///
+    /// # Safety
+    /// The block's arguments match the kernel's parameters.
+    unsafe fn block<S: Isa>(block: &Block<'_, S>) -> Option<()>;
+}
+
+/// Runs blocks in order. Where `WHOLE`, every lane of every group is a thread, and the masks fold away.
+///
+/// # Safety
+/// As for [`Code::run`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn each_block<K: Body, S: Isa, const WHOLE: bool>(
+    isa: S,
+    job: &Job<'_>,
+    blocks: Range<usize>,
+    scratch: &Scratch,
+) -> Result<()> {
+    let mut position = job.extents.position(Level::Blocks, blocks.start);
+    for number in blocks {
+        let block = Block::new(isa, job, scratch, position, number, WHOLE);
+        // SAFETY: the caller's promise.
+        if unsafe { K::block(&block) }.is_none() {
+            return Err(group::take_error(K::NAME, job.extents, scratch, number));
+        }
+        for axis in (0..K::DIMS).rev() {
+            position[axis] += 1;
+            if position[axis] < job.extents.blocks[axis] {
+                break;
+            }
+            position[axis] = 0;
+        }
+    }
+    Ok(())
+}
+
+/// Runs blocks with one instruction set.
+///
+/// # Safety
+/// As for [`Code::run`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub unsafe fn run_blocks<K: Body, S: Isa>(isa: S, job: &Job<'_>, blocks: Range<usize>) -> Result<()> {
+    let scratch = Scratch::borrow(job.extents);
+    // SAFETY: the caller's promise.
+    unsafe {
+        // Few machines run the baseline, so it is spared the build time of a second copy.
+        if const { S::BITS > 128 } && job.extents.threads[K::DIMS - 1].is_multiple_of(WIDTH) {
+            each_block::<K, S, true>(isa, job, blocks, &scratch)
+        } else {
+            each_block::<K, S, false>(isa, job, blocks, &scratch)
+        }
+    }
+}
+
+/// Defines `run`, which picks an instruction set, and an entry point for each. Each kernel has them in a module
+/// of its own, so that rustc optimises kernels in parallel.
+///
+/// The features are those of `fearless_simd`'s tokens, which prove that the processor has them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! entry_points {
+    () => {
+        use ::core::ops::Range;
+        use $crate::lanes::__core::{Result, kernel::Job};
+        use $crate::lanes::{Body, run_blocks};
+
+        #[cfg(target_arch = "x86_64")]
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,cmpxchg16b,f16c,fma,fxsr,lzcnt,movbe,popcnt,xsave")]
+        unsafe fn avx2<K: Body>(isa: $crate::lanes::Avx2, job: &Job<'_>, blocks: Range<usize>) -> Result<()> {
+            // SAFETY: the caller's promise.
+            unsafe { run_blocks::<K, _>(isa, job, blocks) }
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        #[inline(never)]
+        #[target_feature(enable = "adx,aes,avx512bitalg,avx512bw,avx512cd,avx512dq,avx512f,avx512ifma")]
+        #[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vl,avx512vnni,avx512vpopcntdq,bmi1,bmi2")]
+        #[target_feature(enable = "cmpxchg16b,fma,fxsr,gfni,lzcnt,movbe,pclmulqdq,popcnt,rdrand,rdseed,sha")]
+        #[target_feature(enable = "vaes,vpclmulqdq,xsave,xsavec,xsaveopt,xsaves")]
+        unsafe fn avx512<K: Body>(
+            isa: $crate::lanes::Avx512,
+            job: &Job<'_>,
+            blocks: Range<usize>,
+        ) -> Result<()> {
+            // SAFETY: the caller's promise.
+            unsafe { run_blocks::<K, _>(isa, job, blocks) }
+        }
+
+        #[inline(never)]
+        pub unsafe fn run<K: Body>(job: &Job<'_>, blocks: Range<usize>) -> Result<()> {
+            #[cfg(target_arch = "x86_64")]
+            {
+                let level = $crate::lanes::Level::new();
+                if let Some(isa) = level.as_avx512().filter(|_| job.vector_bits >= 512) {
+                    // SAFETY: the token proves the features, and the caller promises the rest.
+                    return unsafe { avx512::<K>(isa, job, blocks) };
+                }
+                if let Some(isa) = level.as_avx2().filter(|_| job.vector_bits >= 256) {
+                    // SAFETY: the token proves the features, and the caller promises the rest.
+                    return unsafe { avx2::<K>(isa, job, blocks) };
+                }
+            }
+            // SAFETY: the caller's promise.
+            unsafe { run_blocks::<K, _>($crate::lanes::baseline(), job, blocks) }
+        }
+    };
+}

@@ -1,0 +1,98 @@
+//! Control flow within a piece: which lanes of the group are on.
+
+use super::{Bound, Group, Isa, Shape, Val, vector};
+use guanaco_core::lanes::{Flags, WIDTH};
+use std::marker::PhantomData;
+
+pub(super) const ALL: u32 = (1 << WIDTH) - 1;
+
+/// The lanes that run the statement in hand; never none. A uniform condition passes it on untouched, so the
+/// mask of a whole group stays a constant and folds away.
+#[derive(Clone, Copy)]
+pub struct Mask(pub(super) Flags);
+
+/// The lanes that have jumped to the end of a loop or block. `B` says whether they can go one by one.
+pub struct Gone<B>(Flags, PhantomData<B>);
+
+impl Mask {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn from_bits<S: Isa>(isa: S, bits: u32) -> Self {
+        Self(vector::flags(isa, bits))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn bits(self) -> u32 {
+        self.0.bits
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn is_whole(self) -> bool {
+        self.0.bits == ALL
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn first_lane(self) -> u32 {
+        self.0.bits.trailing_zeros() % WIDTH as u32
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lanes(self) -> impl Iterator<Item = usize> {
+        lanes_of(self.0.bits)
+    }
+
+    /// The lanes in which `condition` is `expected`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn when<S: Isa, C: Shape>(
+        self,
+        group: Group<S>,
+        condition: Val<bool, C>,
+        expected: bool,
+    ) -> Option<Self> {
+        if const { C::FORM.is_uniform() } {
+            if condition.lane(0) == expected { Some(self) } else { None }
+        } else {
+            self.keep(group.isa, condition.lanes(group.isa), expected)
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn without<S: Isa, B: Shape>(self, group: Group<S>, gone: &Gone<B>) -> Option<Self> {
+        if const { B::FORM.is_uniform() } {
+            if gone.0.bits == 0 { Some(self) } else { None }
+        } else {
+            self.keep(group.isa, gone.0, false)
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn keep<S: Isa>(self, isa: S, flags: Flags, expected: bool) -> Option<Self> {
+        let kept = vector::and(isa, self.0, if expected { flags } else { vector::not(isa, flags) });
+        if kept.bits == 0 { None } else { Some(Self(kept)) }
+    }
+}
+
+impl<B: Shape> Gone<B> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(_: Bound<B>) -> Self {
+        Self(Flags { wide: [0; WIDTH], bits: 0 }, PhantomData)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn add<S: Isa>(&mut self, group: Group<S>, mask: Mask) {
+        if const { B::FORM.is_uniform() } {
+            self.0.bits = ALL;
+        } else {
+            self.0 = vector::or(group.isa, self.0, mask.0);
+        }
+    }
+}
+
+/// The set bits, lowest first.
+#[inline]
+pub(super) fn lanes_of(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % WIDTH);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

@@ -1,0 +1,45 @@
+//! What lane code calls. `docs/architecture.md` explains how the pieces fit.
+//!
+//! Lane code works at two levels. Within a piece it runs one [`Group`] of up to 16 threads under a [`Mask`],
+//! on [`Val`]s. Between pieces it steers the whole [`Block`] with a [`Crowd`], on [`Stored`] values. A function
+//! that returns `None` has recorded a fault, and its caller must return `None` too.
+//!
+//! Inlining is forced in optimised builds only: unoptimised, it would overflow a worker's stack.
+
+#![allow(missing_docs, clippy::missing_safety_doc, reason = "only the macros call these")]
+
+mod aggregate;
+mod block;
+mod bound;
+mod crowd;
+mod entry;
+mod group;
+mod isa;
+mod mask;
+mod memory;
+mod operation;
+mod racy;
+mod scratch;
+mod stored;
+mod sweep;
+mod val;
+mod vector;
+
+pub use aggregate::*;
+pub use block::Block;
+pub use bound::*;
+pub use crowd::{Crowd, Departed};
+pub use entry::{Body, run_blocks};
+pub use group::Group;
+pub use guanaco_core::lanes::Shape;
+pub use isa::*;
+pub use mask::{Gone, Mask};
+pub use memory::{Access, Memory, Private, Racy};
+pub use operation::*;
+pub use stored::Stored;
+pub use sweep::{Sweep, worth_sweeping};
+pub use val::{Literal, Val, constant, zeroed};
+
+pub use crate::entry_points;
+#[doc(hidden)]
+pub use guanaco_core as __core;

@@ -1,0 +1,170 @@
+//! Intrinsics and casts, each in the cheapest form that the operands' shapes allow. None of them faults, so
+//! lanes that are off may compute on anything.
+
+use super::mask::ALL;
+use super::val::from_bits;
+use super::{Group, Isa, Mask, Shape, Val, constant, vector};
+use guanaco_core::intrinsic::{Intrinsic, Op, table};
+use guanaco_core::lanes::shape::{Form, Join};
+use guanaco_core::lanes::{Both, WIDTH};
+use guanaco_core::{Cause, Number, Primitive, Site, same};
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn unary<O: Intrinsic, T: Primitive, A: Shape>(
+    group: Group<impl Isa>,
+    a: Val<T, A>,
+) -> Val<O::Output<T>, A::Mixed> {
+    any_shapes::<O, T, _, _, _, _>(group, a, a, a)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
+    group: Group<impl Isa>,
+    a: Val<T, A>,
+    b: Val<T, B>,
+) -> Val<O::Output<T>, O::Shape<A, B>> {
+    if const { matches!(<O::Shape<A, B>>::FORM, Form::Consecutive | Form::Strided) } {
+        let (first_a, first_b) = (a.first_and_step().0, b.first_and_step().0);
+        let step = match O::OP {
+            Op::add => step(a).wrapping_add(step(b)),
+            Op::sub => step(a).wrapping_sub(step(b)),
+            // One factor is uniform, so one of these terms is zero.
+            _ => step(a)
+                .wrapping_mul(T::raw_bits(first_b))
+                .wrapping_add(step(b).wrapping_mul(T::raw_bits(first_a))),
+        };
+        return Val::linear(O::eval(first_a, first_b, first_b), from_bits(step));
+    }
+    if const { A::FORM.is(Form::Consecutive) && B::FORM.is_uniform() && is_ordering(O::OP) } {
+        // SAFETY: an ordering gives a `bool`, whose lanes are `Flags`.
+        return Val::varying(unsafe {
+            same(vector::flags(group.isa, threshold::<T>(O::OP, a.first_and_step().0, b.lane(0))))
+        });
+    }
+    any_shapes::<O, T, _, _, _, _>(group, a, b, b)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn ternary<O: Intrinsic, T: Primitive, A: Shape, B: Shape, C: Shape>(
+    group: Group<impl Isa>,
+    a: Val<T, A>,
+    b: Val<T, B>,
+    c: Val<T, C>,
+) -> Val<O::Output<T>, Join<A, Join<B, C>>> {
+    any_shapes::<O, T, _, _, _, _>(group, a, b, c)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn any_shapes<O: Intrinsic, T: Primitive, A: Shape, B: Shape, C: Shape, R: Shape>(
+    group: Group<impl Isa>,
+    a: Val<T, A>,
+    b: Val<T, B>,
+    c: Val<T, C>,
+) -> Val<O::Output<T>, R> {
+    if const { R::FORM.is_uniform() } {
+        Val::uniform(O::eval(a.lane(0), b.lane(0), c.lane(0)))
+    } else {
+        let isa = group.isa;
+        Val::varying(vector::apply::<_, O, T>(isa, [a.lanes(isa), b.lanes(isa), c.lanes(isa)]))
+    }
+}
+
+/// The step between the lanes of an integer with a linear shape, as bits.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn step<T: Primitive, S: Shape>(value: Val<T, S>) -> u64 {
+    let Both(_, step) = value.first_and_step();
+    if const { S::FORM.is(Form::Strided) } { T::raw_bits(step) } else { S::FORM.is(Form::Consecutive).into() }
+}
+
+const fn is_ordering(op: Op) -> bool {
+    matches!(op, Op::lt | Op::le | Op::gt | Op::ge)
+}
+
+/// The lanes in which `first + lane` is in the order `op` to `limit`: a guard like `i < n`, without a vector.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn threshold<T: Primitive>(op: Op, first: T, limit: T) -> u32 {
+    // Flipping the sign bit makes signed integers order as unsigned ones.
+    let greatest = u64::MAX >> (64 - 8 * size_of::<T>());
+    let flip = if T::KIND.is_signed() { greatest / 2 + 1 } else { 0 };
+    let (first, limit) = (T::raw_bits(first) ^ flip, T::raw_bits(limit) ^ flip);
+    let or_equal = matches!(op, Op::le | Op::gt);
+    let low_lanes = |count: u64| (1u32 << count.min(WIDTH as u64)) - 1;
+    let below_from = |first: u64| match limit.checked_sub(first) {
+        Some(room) => low_lanes(room.saturating_add(or_equal.into())),
+        None => 0,
+    };
+    let below = if first < limit && limit - first >= WIDTH as u64 {
+        ALL
+    } else if greatest - first >= WIDTH as u64 {
+        below_from(first)
+    } else {
+        // The lanes past the type's end start again from its least value.
+        let before_wrap = greatest - first + 1;
+        (below_from(first) & low_lanes(before_wrap) | below_from(0) << before_wrap) & ALL
+    };
+    if matches!(op, Op::lt | Op::le) { below } else { below ^ ALL }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn convert<To: Number, From: Primitive, S: Shape>(
+    group: Group<impl Isa>,
+    value: Val<From, S>,
+) -> Val<To, S::Mixed> {
+    if const { S::FORM.is_uniform() } {
+        return Val::uniform(To::of(value.lane(0)));
+    }
+    let lanes = value.lanes(group.isa);
+    Val::varying(vector::from_fn(
+        group.isa,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |lane| To::of(vector::lane::<From>(&lanes, lane)),
+    ))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn convert_like<To: Number, From: Primitive, S: Shape>(
+    group: Group<impl Isa>,
+    value: Val<From, S>,
+    _: Val<To, impl Shape>,
+) -> Val<To, S::Mixed> {
+    convert(group, value)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn require(
+    group: Group<impl Isa>,
+    mask: Mask,
+    holds: Val<bool, impl Shape>,
+    cause: &Cause,
+    site: &Site,
+) -> Option<()> {
+    group.expect(mask, holds, true, cause, site)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn check_division<T: Primitive>(
+    group: Group<impl Isa>,
+    mask: Mask,
+    dividend: Val<T, impl Shape>,
+    divisor: Val<T, impl Shape>,
+    site: &Site,
+) -> Option<()> {
+    if const { T::KIND.is_integer() } {
+        let by_zero = binary::<table::eq, T, _, _>(group, divisor, constant(T::default()));
+        group.expect(mask, by_zero, false, &Cause::DivisionByZero, site)?;
+    }
+    if const { T::KIND.is_signed() } {
+        let by_minus_one = binary::<table::eq, T, _, _>(group, divisor, constant(from_bits(u64::MAX)));
+        if let Some(mask) = mask.when(group, by_minus_one, true) {
+            let least = constant(from_bits(1 << (8 * size_of::<T>() - 1)));
+            group.expect(
+                mask,
+                binary::<table::eq, T, _, _>(group, dividend, least),
+                false,
+                &Cause::DivisionOverflow,
+                site,
+            )?;
+        }
+    }
+    Some(())
+}

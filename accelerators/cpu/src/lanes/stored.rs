@@ -1,0 +1,64 @@
+//! Values that live across a cut.
+
+use super::{Block, Group, Isa, Shape, Val};
+use guanaco_core::Value;
+use guanaco_core::lanes::shape::{self, Form};
+use std::mem::MaybeUninit;
+
+/// A value for every thread of the block: once if they all agree, else once for each group.
+#[derive(Clone, Copy)]
+pub struct Stored<T: Value, S: Shape> {
+    /// What the piece in hand started with. Each group computes the next value from this one.
+    now: MaybeUninit<T>,
+    next: MaybeUninit<T>,
+    groups: *mut Val<T, S>,
+}
+
+impl<T: Value> Stored<T, shape::Block> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn uniform(value: T) -> Self {
+        Self { now: MaybeUninit::new(value), next: MaybeUninit::new(value), groups: std::ptr::null_mut() }
+    }
+}
+
+impl<T: Value, S: Shape> Stored<T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new<X: Isa>(block: &Block<'_, X>) -> Self {
+        let groups = if const { S::FORM.is(Form::Block) } { std::ptr::null_mut() } else { block.slots() };
+        Self { now: MaybeUninit::uninit(), next: MaybeUninit::uninit(), groups }
+    }
+
+    /// # Safety
+    /// The group set it in an earlier piece, and its slot has not been released.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn get<X: Isa>(&self, group: Group<X>) -> Val<T, S> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if const { S::FORM.is(Form::Block) } {
+                Val::uniform(self.now.assume_init())
+            } else {
+                self.groups.add(group.number).read()
+            }
+        }
+    }
+
+    /// # Safety
+    /// The group is of the block that made this, and its slot has not been released.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn set<X: Isa>(&mut self, group: Group<X>, value: Val<T, S>) {
+        if const { S::FORM.is(Form::Block) } {
+            self.next = MaybeUninit::new(value.lane(0));
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { self.groups.add(group.number).write(value) }
+        }
+    }
+
+    /// Ends a piece that set this.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn commit(&mut self) {
+        if const { S::FORM.is(Form::Block) } {
+            self.now = self.next;
+        }
+    }
+}

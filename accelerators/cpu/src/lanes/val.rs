@@ -1,0 +1,258 @@
+//! A value for each lane of a group, held as compactly as its shape allows.
+
+use super::mask::ALL;
+use super::{Isa, Shape, vector};
+use guanaco_core::lanes::shape::{self, Form};
+use guanaco_core::lanes::{Both, Flags, Leaves, Offsets, WIDTH};
+use guanaco_core::scalar::KeepSubscript;
+use guanaco_core::{Kind, Primitive, Value, same};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Val<T: Value, S: Shape>(pub(super) S::Repr<T>);
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn constant<T: Value>(value: T) -> Val<T, shape::Block> {
+    Val(value)
+}
+
+/// The type of one constant of the source. Lane code may repeat a literal, and each copy must get the type
+/// that all the uses together give it.
+#[derive(Clone, Copy)]
+pub struct Literal<T>(PhantomData<T>);
+
+impl<T: Value> Literal<T> {
+    pub const OPEN: Self = Self(PhantomData);
+
+    #[inline(always)]
+    pub fn of(self, value: T) -> Val<T, shape::Block> {
+        Val(value)
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn zeroed<T: Value>() -> Val<T, shape::Block> {
+    // SAFETY: `Value` promises that zero is valid.
+    Val(unsafe { std::mem::zeroed() })
+}
+
+impl<S: Shape> Val<usize, S> {
+    /// Found before the trait's method: see [`Subscript`](guanaco_core::scalar::Subscript).
+    #[inline(always)]
+    pub fn subscript(self) -> Self {
+        self
+    }
+}
+
+impl<T: Value, S: Shape> KeepSubscript for Val<T, S> {}
+
+impl<T: Value, S: Shape> Val<T, S> {
+    /// For the shapes that hold just lane 0.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn uniform(value: T) -> Self {
+        assert!(const { S::FORM.is_uniform() || S::FORM.is(Form::Consecutive) });
+        // SAFETY: those shapes hold a `T`.
+        unsafe { same(value) }
+    }
+
+    /// For the linear shapes. Those whose step is fixed ignore `step`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn linear(first: T, step: T) -> Self {
+        // SAFETY: this is what `Strided` holds.
+        if const { S::FORM.is(Form::Strided) } {
+            unsafe { same(Both(first, step)) }
+        } else {
+            Self::uniform(first)
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn varying(lanes: T::Lanes) -> Self {
+        assert!(const { S::FORM.is(Form::Varying) });
+        // SAFETY: this is what `Varying` holds.
+        unsafe { same(lanes) }
+    }
+
+    /// Lane 0, and the step if the shape holds one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn first_and_step(self) -> Both<T, T> {
+        assert!(const { S::FORM.is_linear() });
+        // SAFETY: `Strided` holds both, and the other linear shapes hold a `T`.
+        unsafe { if const { S::FORM.is(Form::Strided) } { same(self) } else { Both(same(self), same(self)) } }
+    }
+
+    /// The head and the tail of a tuple.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn halves(self) -> (Val<T::Head, S::First>, Val<T::Tail, S::Rest>) {
+        if const { S::FORM.is_linear() } {
+            let (head, tail) = T::into_parts(self.lane(0));
+            (Val::uniform(head), Val::uniform(tail))
+        } else {
+            // SAFETY: `Pair` holds the two halves, and `Value` promises the same of a tuple's lanes.
+            let Both(head, tail) = unsafe { same(self) };
+            (head, tail)
+        }
+    }
+
+    /// One lane's value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lane(self, lane: usize) -> T {
+        if const { S::FORM.is_uniform() } {
+            // SAFETY: those shapes hold a `T`.
+            unsafe { same(self) }
+        } else if const { S::FORM.is(Form::Pair) } {
+            let (head, tail) = self.halves();
+            T::from_parts(head.lane(lane), tail.lane(lane))
+        } else {
+            let mut value = MaybeUninit::<T>::uninit();
+            let mut visitor = OneLane { from: &self, lane: lane % WIDTH, to: value.as_mut_ptr().cast() };
+            T::leaves(Offsets::default(), &mut visitor);
+            // SAFETY: every leaf has been written.
+            unsafe { value.assume_init() }
+        }
+    }
+
+    /// One lane's value, for a sweep.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of_lane(self, lane: usize) -> Val<T, shape::Group> {
+        Val(self.lane(lane))
+    }
+
+    /// Every lane's value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn lanes<X: Isa>(self, isa: X) -> T::Lanes {
+        if const { S::FORM.is(Form::Varying) } {
+            // SAFETY: this is what `Varying` holds.
+            unsafe { same(self) }
+        } else if const { S::FORM.is(Form::Pair) } {
+            let (head, tail) = self.halves();
+            // SAFETY: `Value` promises this layout.
+            unsafe { same(Both(head.lanes(isa), tail.lanes(isa))) }
+        } else {
+            let mut lanes = MaybeUninit::<T::Lanes>::uninit();
+            T::leaves(Offsets::default(), &mut AllLanes { isa, from: &self, to: lanes.as_mut_ptr().cast() });
+            // SAFETY: every leaf has been written.
+            unsafe { lanes.assume_init() }
+        }
+    }
+
+    /// The same values in a shape that is at least as wide.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn reshape<X: Isa, R: Shape>(self, isa: X) -> Val<T, R> {
+        if const { R::FORM.is(Form::Varying) } {
+            Val::varying(self.lanes(isa))
+        } else if const { R::FORM.is_uniform() } {
+            assert!(
+                const { <S::Mixed as Shape>::FORM as u8 <= R::FORM as u8 },
+                "the macro's bound is too narrow"
+            );
+            Val::uniform(self.lane(0))
+        } else {
+            assert!(const { R::FORM.is(S::FORM) }, "the macro's bound is too narrow");
+            let Both(first, step) = self.first_and_step();
+            Val::linear(first, step)
+        }
+    }
+
+    /// Lane 0 and the step of the leaf at `at`, as bits, for a linear shape.
+    ///
+    /// # Safety
+    /// A `T` has a `P` there.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn leaf<P: Primitive>(&self, at: Offsets) -> (P, u64) {
+        // SAFETY: a linear shape starts with a `T`, and `Strided` has another after it.
+        let read = |start: usize| unsafe { (&raw const *self).byte_add(start + at.value).cast::<P>().read() };
+        let step = match S::FORM {
+            Form::Strided => P::raw_bits(read(size_of::<T>())),
+            Form::Consecutive => u64::from(at.value + size_of::<P>() == size_of::<T>()),
+            _ => 0,
+        };
+        (read(0), step)
+    }
+}
+
+impl<S: Shape> Val<bool, S> {
+    /// The lanes that are true.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn bits(self) -> u32 {
+        if const { S::FORM.is(Form::Varying) } {
+            // SAFETY: this is what a varying `bool` holds.
+            unsafe { same::<_, Flags>(self) }.bits
+        } else {
+            if self.lane(0) { ALL } else { 0 }
+        }
+    }
+}
+
+/// The number with these low bits.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn from_bits<P: Primitive>(bits: u64) -> P {
+    assert!(const { !P::KIND.is(Kind::Bool) });
+    // SAFETY: any bits are a number, none is wider than 64, and the target is little-endian.
+    unsafe { std::mem::transmute_copy(&bits) }
+}
+
+struct OneLane<'a, T: Value, S: Shape> {
+    from: &'a Val<T, S>,
+    lane: usize,
+    to: *mut u8,
+}
+
+impl<T: Value, S: Shape> Leaves for OneLane<'_, T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaf<P: Primitive>(&mut self, at: Offsets) {
+        // SAFETY: `Value` promises a `P` and its lanes at these offsets, and the lane is in range.
+        unsafe {
+            let value = if const { S::FORM.is(Form::Varying) } {
+                vector::lane::<P>(&*(&raw const *self.from).byte_add(at.lanes).cast(), self.lane)
+            } else {
+                let (first, step) = self.from.leaf::<P>(at);
+                from_bits(P::raw_bits(first).wrapping_add(step.wrapping_mul(self.lane as u64)))
+            };
+            self.to.add(at.value).cast::<P>().write(value);
+        }
+    }
+}
+
+struct AllLanes<'a, X, T: Value, S: Shape> {
+    isa: X,
+    from: &'a Val<T, S>,
+    to: *mut u8,
+}
+
+impl<X: Isa, T: Value, S: Shape> Leaves for AllLanes<'_, X, T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaf<P: Primitive>(&mut self, at: Offsets) {
+        // SAFETY: `Value` promises a `P` and its lanes at these offsets.
+        unsafe {
+            let (first, step) = self.from.leaf::<P>(at);
+            let lanes = if const { S::FORM.is_uniform() } {
+                vector::splat(self.isa, first)
+            } else {
+                vector::ramp(self.isa, first, from_bits(step))
+            };
+            self.to.add(at.lanes).cast::<P::Lanes>().write(lanes);
+        }
+    }
+}
+
+/// `new` where the flag is set, else `old`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn select<X: Isa, T: Value>(isa: X, flags: Flags, new: T::Lanes, mut old: T::Lanes) -> T::Lanes {
+    struct Select<X>(X, Flags, *const u8, *mut u8);
+    impl<X: Isa> Leaves for Select<X> {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn leaf<P: Primitive>(&mut self, at: Offsets) {
+            let Self(isa, flags, new, old) = *self;
+            // SAFETY: `Value` promises a `P`'s lanes at this offset.
+            unsafe {
+                let (new, old) = (new.add(at.lanes).cast::<P::Lanes>(), old.add(at.lanes).cast::<P::Lanes>());
+                *old = vector::select::<X, P>(isa, flags, *new, *old);
+            }
+        }
+    }
+    T::leaves(Offsets::default(), &mut Select(isa, flags, (&raw const new).cast(), (&raw mut old).cast()));
+    old
+}

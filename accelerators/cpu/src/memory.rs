@@ -1,0 +1,45 @@
+use guanaco_core::{Error, Result};
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+/// A cache line, so that an aligned run of lanes never straddles two.
+const ALIGNMENT: usize = 64;
+
+/// An allocation on the host.
+pub struct HostMemory {
+    allocation: NonNull<u8>,
+    layout: Layout,
+}
+
+// SAFETY: it owns plain bytes.
+unsafe impl Send for HostMemory {}
+// SAFETY: `Buffer` lends the bytes by Rust's rules.
+unsafe impl Sync for HostMemory {}
+
+impl HostMemory {
+    pub(crate) fn new(bytes: usize, zeroed: bool) -> Result<Self> {
+        let out_of_memory = || Error::OutOfMemory { bytes: bytes as u128 };
+        // Aligned by hand: for a large alignment the system allocator zeroes page by page, not lazily.
+        let layout = Layout::array::<u8>(bytes.saturating_add(ALIGNMENT)).map_err(|_| out_of_memory())?;
+        // SAFETY: the size is not zero.
+        let allocation = unsafe { if zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
+        Ok(Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout })
+    }
+
+    #[inline]
+    pub(crate) fn start(&self) -> *mut u8 {
+        self.allocation.as_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT))
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.layout.size() - ALIGNMENT
+    }
+}
+
+impl Drop for HostMemory {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it with this layout.
+        unsafe { alloc::dealloc(self.allocation.as_ptr(), self.layout) }
+    }
+}

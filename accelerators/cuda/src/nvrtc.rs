@@ -1,0 +1,93 @@
+use cudarc::nvrtc::result::{self, NvrtcError};
+use cudarc::nvrtc::sys;
+use guanaco_core::{Error, Result};
+use std::ffi::{CStr, CString};
+
+const MISSING: &str = "the NVIDIA driver is here, but NVRTC, its compiler, is not. Install it with \
+    `pip install --no-deps --target DIR nvidia-cuda-nvrtc-cu12` and add DIR/nvidia/cuda_nvrtc/lib to \
+    LD_LIBRARY_PATH, or install the CUDA toolkit";
+
+/// NVRTC, set for one architecture. It needs no GPU.
+pub struct Compiler {
+    architecture: i32,
+    /// If NVRTC is older than the GPU, it gives PTX, which the driver finishes.
+    gives_ptx: bool,
+}
+
+impl Compiler {
+    /// For a compute capability written as one number: 90 for 9.0.
+    pub fn new(capability: i32) -> Result<Self, String> {
+        // SAFETY: loading NVRTC runs no code that needs anything of us.
+        if !unsafe { sys::is_culib_present() } {
+            return Err(MISSING.into());
+        }
+        let supported = supported_architectures().map_err(|error| error.to_string())?;
+        let architecture = supported.into_iter().filter(|&supported| supported <= capability).max();
+        let architecture =
+            architecture.ok_or("this NVRTC is too new for the GPU; install that of CUDA 12")?;
+        Ok(Self { architecture, gives_ptx: architecture != capability })
+    }
+
+    /// An image that the driver can load.
+    pub fn compile(&self, kernel: &'static str, source: &str) -> Result<Vec<u8>> {
+        let failed = |log: String| Error::Compile { kernel, log };
+        let source = CString::new(source).map_err(|error| failed(error.to_string()))?;
+        let program =
+            Program(result::create_program(&source, None).map_err(|error| failed(error.to_string()))?);
+        let target = format!(
+            "--gpu-architecture={}_{}",
+            if self.gives_ptx { "compute" } else { "sm" },
+            self.architecture
+        );
+        // Nothing is fused unless the kernel asks. Division and square roots are exact by default.
+        program
+            .image(&[&target, "--fmad=false", "--disable-warnings"], self.gives_ptx)
+            .map_err(|error| failed(format!("{error}\n{}", program.log())))
+    }
+}
+
+fn supported_architectures() -> Result<Vec<i32>, NvrtcError> {
+    let mut count = 0;
+    // SAFETY: the list has room for as many as NVRTC says that there are.
+    unsafe {
+        sys::nvrtcGetNumSupportedArchs(&mut count).result()?;
+        let mut architectures = vec![0; count as usize];
+        sys::nvrtcGetSupportedArchs(architectures.as_mut_ptr()).result()?;
+        Ok(architectures)
+    }
+}
+
+struct Program(sys::nvrtcProgram);
+
+impl Program {
+    fn image(&self, options: &[&str], as_ptx: bool) -> Result<Vec<u8>, NvrtcError> {
+        // SAFETY: the program is alive, and the image has room for the size that NVRTC gives.
+        unsafe {
+            result::compile_program(self.0, options)?;
+            if as_ptx {
+                return Ok(result::get_ptx(self.0)?.into_iter().map(|byte| byte as u8).collect());
+            }
+            let mut size = 0;
+            sys::nvrtcGetCUBINSize(self.0, &mut size).result()?;
+            let mut image = vec![0u8; size];
+            sys::nvrtcGetCUBIN(self.0, image.as_mut_ptr().cast()).result()?;
+            Ok(image)
+        }
+    }
+
+    fn log(&self) -> String {
+        // SAFETY: the program is alive, and its log ends in a NUL.
+        unsafe {
+            result::get_program_log(self.0)
+                .map(|log| CStr::from_ptr(log.as_ptr()).to_string_lossy().into_owned())
+        }
+        .unwrap_or_default()
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: it is not used again.
+        let _ = unsafe { result::destroy_program(self.0) };
+    }
+}

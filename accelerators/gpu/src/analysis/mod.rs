@@ -1,0 +1,37 @@
+//! What can be proved about a kernel, so that the generator can leave out checks and votes.
+
+mod interval;
+mod ranges;
+mod uniformity;
+
+use crate::Launch;
+use crate::launch::Geometry;
+use guanaco_core::ir::Program;
+
+/// Code that assumes these facts is right for any launch of which they hold.
+#[derive(Clone, PartialEq)]
+pub struct Facts {
+    /// For each check and vote, whether it cannot fail.
+    pub needless: Vec<bool>,
+    /// For each value, whether it is an integer in `0..=i32::MAX`, so that 32-bit arithmetic will do.
+    pub small_values: Vec<bool>,
+    /// The same for each variable.
+    pub small_variables: Vec<bool>,
+}
+
+impl Facts {
+    /// What holds of every launch with this geometry, or of just the one given.
+    pub fn of(program: &Program, geometry: Geometry, launch: Option<&Launch>) -> Self {
+        let mut facts = ranges::analyse(program, geometry, launch);
+        uniformity::unanimous_votes(program).into_iter().for_each(|vote| facts.needless[vote.0] = true);
+        facts
+    }
+
+    pub fn imply(&self, other: &Self) -> bool {
+        let covers =
+            |ours: &[bool], theirs: &[bool]| ours.iter().zip(theirs).all(|(ours, theirs)| ours >= theirs);
+        covers(&self.needless, &other.needless)
+            && covers(&self.small_values, &other.small_values)
+            && covers(&self.small_variables, &other.small_variables)
+    }
+}

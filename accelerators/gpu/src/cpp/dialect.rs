@@ -1,0 +1,8 @@
+/// Where one vendor's C++ differs from the other's.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    /// The `asm` constraint for a 32-bit register that is read and written.
+    pub register_32: &'static str,
+    /// The same for 64 bits.
+    pub register_64: &'static str,
+}

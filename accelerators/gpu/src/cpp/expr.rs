@@ -1,0 +1,139 @@
+//! Values. Where Rust and C++ differ, Rust's meaning is spelled out.
+
+use super::Printer;
+use super::types::{constant, limits, scalar};
+use guanaco_core::intrinsic::Op;
+use guanaco_core::ir::{Expr, Space, Type, ValueId};
+use guanaco_core::{Kind, Level};
+
+/// The function for one intrinsic on one type, from the table.
+pub fn definition(op: Op, kind: Kind) -> String {
+    let ty = scalar(kind);
+    let parameters: Vec<_> = op.operands().iter().map(|name| format!("{ty} {name}")).collect();
+    let mut names = format!("typedef {ty} T;");
+    if kind.is_integer() {
+        let ([min, max], bits) = (limits(kind), 8 * kind.size());
+        names += &format!(
+            " typedef u{} U; const int BITS = {bits}; const T MIN = {min}, MAX = {max};",
+            bits.max(32)
+        );
+    }
+    format!(
+        "__device__ __forceinline__ auto {op:?}_{ty}({}) {{ {names} return {}; }}\n",
+        parameters.join(", "),
+        op.cpp(kind)
+    )
+}
+
+/// The C++ operator that agrees with `op` while nothing is negative or overflows.
+fn plain_operator(op: Op) -> Option<&'static str> {
+    let operators = [(Op::add, "+"), (Op::sub, "-"), (Op::mul, "*"), (Op::div, "/"), (Op::rem, "%")];
+    let orders =
+        [(Op::lt, "<"), (Op::le, "<="), (Op::gt, ">"), (Op::ge, ">="), (Op::eq, "=="), (Op::ne, "!=")];
+    operators.into_iter().chain(orders).find(|(known, _)| *known == op).map(|(_, operator)| operator)
+}
+
+impl Printer<'_> {
+    fn is_small(&self, value: ValueId) -> bool {
+        self.facts.small_values[value.0]
+    }
+
+    /// The statement that computes a value.
+    pub(super) fn definition(&mut self, value: ValueId) -> String {
+        let ((ty, expr), name) = (&self.program.values[value.0], format!("v{}", value.0));
+        let kind = || ty.kind().expect("only a primitive is computed this way");
+        let computed = match expr {
+            Expr::Constant(bits) => constant(kind(), *bits),
+            Expr::Zeroed => format!("{}()", self.types.name(ty)),
+            Expr::Word(at) => format!("w{at}"),
+            Expr::Position(level, axis) => self.position(*level, *axis),
+            Expr::Extent(level, axis) => self.extent(*level, *axis),
+            Expr::Apply(op, operands) => self.apply(value, *op, operands),
+            Expr::Convert(from) => self.convert(*from, kind()),
+            Expr::Aggregate(parts) => {
+                let field =
+                    |at| if matches!(ty, Type::Pair(_)) { format!("half{at}") } else { format!("at[{at}]") };
+                return parts
+                    .iter()
+                    .enumerate()
+                    .map(|(at, part)| format!("{name}.{} = v{}; ", field(at), part.0))
+                    .collect();
+            }
+            Expr::Repeat(element) => {
+                let Type::Array(_, len) = ty else { unreachable!("only an array repeats") };
+                return format!("for (int i = 0; i < {len}; i++) {name}.at[i] = v{};", element.0);
+            }
+            Expr::Half(pair, half) => format!("v{}.half{half}", pair.0),
+            Expr::Element(array, at) => format!("v{}.at[v{}]", array.0, at.0),
+            Expr::Read(variable, None) => format!("x{}", variable.0),
+            Expr::Read(variable, Some(at)) => format!("x{}.at[v{}]", variable.0, at.0),
+            Expr::Load(memory, at)
+                if kind().is_integer() && self.program.memories[memory.0].space != Space::ReadOnly =>
+            {
+                format!("once(m{}[v{}])", memory.0, at.0)
+            }
+            Expr::Load(memory, at) => format!("m{}[v{}]", memory.0, at.0),
+            Expr::Counter { value, .. } => format!("v{}", value.0),
+        };
+        format!("{name} = {computed};")
+    }
+
+    fn apply(&mut self, result: ValueId, op: Op, operands: &[ValueId]) -> String {
+        let fits = self.is_small(result) || self.program.kind(result) == Some(Kind::Bool);
+        // Signed arithmetic that cannot overflow is what the compiler optimises best.
+        if let (Some(operator), &[a, b]) = (plain_operator(op), operands)
+            && fits
+            && self.is_small(a)
+            && self.is_small(b)
+        {
+            return format!("v{} {operator} v{}", a.0, b.0);
+        }
+        let kind = self.program.kind(operands[0]).expect("intrinsics take primitives");
+        self.intrinsics.insert((op, kind));
+        let operands: Vec<_> = operands.iter().map(|operand| format!("v{}", operand.0)).collect();
+        let result = self.program.kind(result).expect("intrinsics give primitives");
+        format!("({}){op:?}_{}({})", scalar(result), scalar(kind), operands.join(", "))
+    }
+
+    fn convert(&self, value: ValueId, to: Kind) -> String {
+        let (from, value, ty) =
+            (self.program.kind(value).expect("casts take primitives"), format!("v{}", value.0), scalar(to));
+        if !from.is_float() || to.is_float() {
+            return format!("({ty}){value}");
+        }
+        let ([min, max], (least, greatest)) = (limits(to), to.bounds());
+        // Both ends are exact: zero, or a power of two.
+        let [low, high] = [least, greatest + 1].map(|end| match from {
+            Kind::F32 => constant(from, (end as f32).to_bits().into()),
+            _ => constant(from, (end as f64).to_bits()),
+        });
+        format!(
+            "once({value} != {value} ? ({ty})0 : {value} <= {low} ? {min} : {value} >= {high} ? {max} : ({ty}){value})"
+        )
+    }
+
+    fn extent(&self, level: Level, axis: usize) -> String {
+        match level {
+            Level::Blocks => format!("blocks{axis}"),
+            Level::Threads => format!("{}u", self.geometry.threads[axis]),
+            Level::Elems if self.geometry.single_elements => "1u".into(),
+            Level::Elems => format!("elems{axis}"),
+        }
+    }
+
+    /// A block is launched as one row of threads, so that it can have any shape.
+    pub(super) fn position(&self, level: Level, axis: usize) -> String {
+        let dims = self.program.dims;
+        let number = match level {
+            Level::Blocks if !self.geometry.flat_grid => {
+                return format!("blockIdx.{}", ["x", "y", "z"][dims - 1 - axis]);
+            }
+            Level::Blocks => "blockIdx.x",
+            _ => "threadIdx.x",
+        };
+        let faster_axes: String =
+            (axis + 1..dims).map(|faster| format!(" / {}", self.extent(level, faster))).collect();
+        let wrap = if axis > 0 { format!(" % {}", self.extent(level, axis)) } else { String::new() };
+        format!("{number}{faster_axes}{wrap}")
+    }
+}

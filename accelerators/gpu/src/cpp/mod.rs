@@ -1,0 +1,150 @@
+//! Prints a kernel as C++ that needs no headers. None of the user's text is in it, so no name can clash with C++.
+//!
+//! `w` is a word of the arguments, `m` a memory, `v` a value and `x` a variable.
+
+mod dialect;
+mod expr;
+mod stmt;
+mod types;
+
+pub use dialect::Dialect;
+
+use crate::analysis::Facts;
+use crate::faults;
+use crate::launch::Geometry;
+use guanaco_core::intrinsic::Op;
+use guanaco_core::ir::{Program, Space, Word};
+use guanaco_core::{Kind, Level, MAX_DIMS};
+use std::collections::BTreeSet;
+use types::{Types, scalar};
+
+/// The name of every generated kernel.
+pub const ENTRY_POINT: &std::ffi::CStr = c"guanaco_kernel";
+
+struct Printer<'a> {
+    program: &'a Program,
+    geometry: Geometry,
+    facts: &'a Facts,
+    types: Types,
+    intrinsics: BTreeSet<(Op, Kind)>,
+    body: String,
+    depth: usize,
+}
+
+pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, dialect: Dialect) -> String {
+    let mut printer = Printer {
+        program,
+        geometry,
+        facts,
+        types: Types::default(),
+        intrinsics: BTreeSet::new(),
+        body: String::new(),
+        depth: 1,
+    };
+    printer.declarations();
+    printer.shared_arrays();
+    printer.stmts(&program.body);
+    printer.epilogue();
+
+    let Dialect { register_32, register_64 } = dialect;
+    let (aliases, structs, fault) = (types::ALIASES, &printer.types.declarations, faults::CPP);
+    let intrinsics: String =
+        printer.intrinsics.iter().map(|&(op, kind)| expr::definition(op, kind)).collect();
+    let (name, threads, parameters, body) =
+        (ENTRY_POINT.to_string_lossy(), printer.threads(), printer.parameters(), &printer.body);
+    // `once` hides where an integer came from, so that a racing store cannot change it between check and use.
+    format!(
+        r#"{aliases}{structs}{fault}template <class T> __device__ __forceinline__ T once(T value) {{
+  if (sizeof(T) == 8) {{ u64 bits = value; asm("" : "{register_64}"(bits)); return (T)bits; }}
+  u32 bits = value; asm("" : "{register_32}"(bits)); return (T)bits;
+}}
+{intrinsics}
+extern "C" __global__ void __launch_bounds__({threads}) {name}({parameters}) {{
+{body}}}
+"#
+    )
+}
+
+impl Printer<'_> {
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.body.extend(std::iter::repeat_n("  ", self.depth).chain([line.as_ref(), "\n"]));
+    }
+
+    fn threads(&self) -> usize {
+        self.geometry.threads.iter().product()
+    }
+
+    /// In the order that the stream passes them.
+    fn parameters(&self) -> String {
+        let words = self.program.words.iter().enumerate().map(|(at, word)| match *word {
+            Word::Scalar(kind) => format!("{} w{at}", scalar(kind)),
+            Word::Address(id) => {
+                let memory = self.program.memories[id.0];
+                // A writable pointer is not `restrict`: that would let a load be kept across a barrier.
+                match memory.space {
+                    Space::ReadOnly => format!("const {}* __restrict__ m{}", scalar(memory.element), id.0),
+                    _ => format!("{}* m{}", scalar(memory.element), id.0),
+                }
+            }
+        });
+        let extents = ["u32 blocks", "u64 elems"]
+            .into_iter()
+            .flat_map(|name| (0..self.program.dims).map(move |axis| format!("{name}{axis}")));
+        words
+            .chain(extents)
+            .chain(["u64* state, Report* report, u64 launch".into()])
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// All at the top, since a `goto` cannot jump past an initialisation.
+    fn declarations(&mut self) {
+        let values = self
+            .program
+            .values
+            .iter()
+            .map(|(ty, _)| ty)
+            .zip(&self.facts.small_values)
+            .enumerate()
+            .map(|it| ('v', it));
+        let variables =
+            self.program.variables.iter().zip(&self.facts.small_variables).enumerate().map(|it| ('x', it));
+        let mut line = String::from("u32 check; u64 index, len; bool negative;");
+        for (letter, (at, (ty, &is_small))) in values.chain(variables) {
+            line += &format!(" {} {letter}{at};", if is_small { "int".into() } else { self.types.name(ty) });
+        }
+        self.line(line);
+    }
+
+    fn shared_arrays(&mut self) {
+        let threads = self.threads();
+        for (at, memory) in self.program.memories.iter().enumerate() {
+            if let Space::Shared { len } = memory.space {
+                self.line(format!(
+                    "__shared__ __attribute__((aligned(16))) {} m{at}[{}];",
+                    scalar(memory.element),
+                    len.max(1)
+                ));
+                self.line(format!("for (int i = threadIdx.x; i < {len}; i += {threads}) m{at}[i] = 0;"));
+            }
+        }
+        if self.program.shared_bytes() > 0 {
+            self.line("__syncthreads();");
+        }
+    }
+
+    /// Where each failed check goes. A thread that has ended is not waited for at a barrier.
+    fn epilogue(&mut self) {
+        self.line("return;");
+        if self.facts.needless.contains(&false) {
+            let position = |level| {
+                let axes = (0..MAX_DIMS).map(|axis| {
+                    if axis < self.program.dims { self.position(level, axis) } else { "0".into() }
+                });
+                axes.collect::<Vec<_>>().join(", ")
+            };
+            let (block, thread) = (position(Level::Blocks), position(Level::Threads));
+            self.line(format!("failed: fault(state, report, {{0, launch, check, index, negative, len, {{{block}}}, {{{thread}}}}});"));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Control flow, checks and barriers.
+
+use super::Printer;
+use guanaco_core::ir::{CheckId, Expr, Stmt, ValueId};
+
+impl Printer<'_> {
+    pub(super) fn stmts(&mut self, stmts: &[Stmt]) {
+        stmts.iter().for_each(|stmt| self.stmt(stmt));
+    }
+
+    fn nested(&mut self, opening: impl AsRef<str>, stmts: &[Stmt]) {
+        self.line(opening);
+        self.depth += 1;
+        self.stmts(stmts);
+        self.depth -= 1;
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) {
+        let line = match stmt {
+            Stmt::Let(value) => self.definition(*value),
+            Stmt::Write { variable, element: None, value } => format!("x{} = v{};", variable.0, value.0),
+            Stmt::Write { variable, element: Some(at), value } => {
+                format!("x{}.at[v{}] = v{};", variable.0, at.0, value.0)
+            }
+            Stmt::Store { memory, index, value } => format!("m{}[v{}] = v{};", memory.0, index.0, value.0),
+            Stmt::Check { id, .. } | Stmt::Vote { id, .. } if self.facts.needless[id.0] => return,
+            Stmt::Check { id, holds, range } => self.fail_if(&format!("!v{}", holds.0), *id, *range),
+            // Where some vote yes, those that vote no fault. The rest then agree.
+            Stmt::Vote { id, condition } => {
+                self.fail_if(&format!("__syncthreads_or(v{0}) && !v{0}", condition.0), *id, None)
+            }
+            Stmt::Barrier => "__syncthreads();".into(),
+            Stmt::If { condition, then, otherwise } => {
+                self.nested(format!("if (v{}) {{", condition.0), then);
+                if !otherwise.is_empty() {
+                    self.nested("} else {", otherwise);
+                }
+                "}".into()
+            }
+            Stmt::Loop(label, body) => {
+                let watch = if self.may_await_the_faulted(body) {
+                    " if (((volatile u64*)state)[1] == launch) return;"
+                } else {
+                    ""
+                };
+                self.nested(format!("for (;;) {{{watch}"), body);
+                format!("}} end{}:;", label.0)
+            }
+            Stmt::Block(label, body) => {
+                self.nested("{", body);
+                format!("}} end{}:;", label.0)
+            }
+            Stmt::Break(label) => format!("goto end{};", label.0),
+            Stmt::Return => "return;".into(),
+        };
+        self.line(line);
+    }
+
+    fn fail_if(&self, failed: &str, check: CheckId, range: Option<(ValueId, ValueId)>) -> String {
+        let details = range.map_or("index = len = negative = 0;".into(), |(index, len)| {
+            format!("index = v{0}; negative = v{0} < 0; len = v{1};", index.0, len.0)
+        });
+        format!("if (__builtin_expect({failed}, 0)) {{ check = {}; {details} goto failed; }}", check.0)
+    }
+
+    /// Whether a loop could wait for ever for something that a thread which has faulted was to write. It cannot
+    /// if it is counted, or if nothing in it decides by what other threads write.
+    fn may_await_the_faulted(&self, body: &[Stmt]) -> bool {
+        let is_counter = |stmt: &Stmt| matches!(stmt, Stmt::Let(value) if matches!(self.program.expr(*value), Expr::Counter { .. }));
+        let (mut waits, mut decides) = (false, false);
+        body.iter().for_each(|stmt| {
+            stmt.walk(&mut |stmt| match stmt {
+                Stmt::Barrier => waits = true,
+                Stmt::Return => decides = true,
+                Stmt::Vote { id, .. } => decides |= !self.facts.needless[id.0],
+                _ => {}
+            });
+        });
+        waits && decides && !body.iter().any(is_counter)
+    }
+}

@@ -1,0 +1,115 @@
+//! How a fault gets from a GPU thread to the host. A trap would ruin the context, so the thread writes a report
+//! and returns. The first to claim a word on the device writes it, straight into host memory, so a launch that
+//! does not fault pays nothing.
+
+use crate::memory::{GpuMemory, RawStream};
+use crate::{Driver, Kernels};
+use guanaco_core::ir::Program;
+use guanaco_core::{Cause, Fault, MAX_DIMS, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
+
+/// The C++ side. `state[0]` is the claim, and `state[1]` the last launch to fault.
+pub const CPP: &str = "\
+struct Report { u64 ready, launch, check, index, negative, len, block[4], thread[4]; };
+__device__ __noinline__ void fault(u64* state, Report* report, const Report details) {
+  atomicExch(state + 1, details.launch);
+  if (atomicExch(state, 1ull) != 0) return;
+  *report = details;
+  __threadfence_system();
+  ((volatile Report*)report)->ready = 1;
+}
+";
+
+#[repr(C)]
+struct Report {
+    ready: AtomicU64,
+    details: Details,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Details {
+    launch: u64,
+    check: u64,
+    index: u64,
+    negative: u64,
+    len: u64,
+    block: [u64; MAX_DIMS],
+    thread: [u64; MAX_DIMS],
+}
+
+const STATE_BYTES: usize = 2 * size_of::<u64>();
+
+/// One stream's faults.
+pub struct Faults<D: Driver> {
+    stream: Arc<RawStream<D>>,
+    state: GpuMemory<D>,
+    report: *mut Report,
+    launches: AtomicU64,
+}
+
+// SAFETY: the report is plain memory, and whoever takes `ready` is alone in reading it.
+unsafe impl<D: Driver> Send for Faults<D> {}
+// SAFETY: as above.
+unsafe impl<D: Driver> Sync for Faults<D> {}
+
+impl<D: Driver> Faults<D> {
+    pub fn new(stream: &Arc<RawStream<D>>) -> Result<Self> {
+        let state = GpuMemory::new(stream, STATE_BYTES)?;
+        let report = stream.driver().allocate_mapped(size_of::<Report>())?.cast::<Report>();
+        // SAFETY: it was just allocated.
+        unsafe { report.write_bytes(0, 1) };
+        let faults = Self { stream: Arc::clone(stream), state, report, launches: AtomicU64::new(1) };
+        faults.rearm()?;
+        Ok(faults)
+    }
+
+    fn rearm(&self) -> Result<()> {
+        // SAFETY: the state has this many bytes.
+        unsafe {
+            self.stream.driver().zero(self.stream.handle, self.state.claim(&self.stream, true)?, STATE_BYTES)
+        }
+    }
+
+    /// The last three parameters of a launch of the kernel with this number.
+    pub fn parameters(&self, kernel: usize) -> Result<[u64; 3]> {
+        let launch = self.launches.fetch_add(1, Relaxed) << 32 | kernel as u64;
+        Ok([self.state.claim(&self.stream, false)?, self.report as u64, launch])
+    }
+
+    /// Takes the report, if there is one.
+    pub fn check(&self, kernels: &Kernels<D::Function>) -> Result<()> {
+        // SAFETY: the report is alive. Once it is ready, no thread writes it until the state is rearmed.
+        let details = unsafe {
+            if (*self.report).ready.swap(0, Acquire) == 0 {
+                return Ok(());
+            }
+            (*self.report).details
+        };
+        self.rearm()?;
+        Err(details.fault(&kernels.program(details.launch as u32 as usize)).into())
+    }
+}
+
+impl Details {
+    fn fault(&self, program: &Program) -> Fault {
+        let (site, mut cause) = program.checks[self.check as usize];
+        if let Cause::OutOfRange { index, len } = &mut cause {
+            *index = if self.negative != 0 { (self.index as i64).into() } else { self.index.into() };
+            *len = self.len as usize;
+        }
+        let position = |axes: &[u64]| axes[..program.dims].iter().map(|&at| at as usize).collect();
+        Fault::new(program.name, site, cause, position(&self.block), position(&self.thread))
+    }
+}
+
+impl<D: Driver> Drop for Faults<D> {
+    fn drop(&mut self) {
+        // SAFETY: an idle stream writes no report. An error has no one left to go to.
+        let _ = self
+            .stream
+            .synchronize()
+            .and_then(|()| unsafe { self.stream.driver().free_mapped(self.report.cast()) });
+    }
+}

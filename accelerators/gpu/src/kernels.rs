@@ -1,0 +1,141 @@
+//! Compiles each kernel for the launches that it gets, and keeps the results.
+
+use crate::analysis::Facts;
+use crate::device::lock;
+use crate::launch::Geometry;
+use crate::{Dialect, Launch, cpp};
+use guanaco_core::ir::{Builder, Program, Word};
+use guanaco_core::kernel::Code;
+use guanaco_core::{Error, Level, Result};
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+/// From this many threads on, a launch takes long enough to repay an analysis of its own arguments.
+const FEWEST_THREADS_TO_ANALYSE: usize = 1 << 14;
+
+/// So that ever-changing arguments do not mean endless compiling.
+const MOST_VARIANTS: usize = 4;
+
+/// A launch's parameters hold 4096 bytes, and some are ours.
+const MOST_WORDS: usize = 480;
+
+/// A device's compiled kernels, as handles of type `F`.
+pub struct Kernels<F> {
+    dialect: Dialect,
+    max_shared_bytes: usize,
+    by_launch: Mutex<HashMap<(TypeId, Geometry), Arc<Compiled<F>>>>,
+    /// A fault names its kernel by its place here.
+    programs: Mutex<Vec<(TypeId, Arc<Program>)>>,
+}
+
+/// One kernel, for one geometry.
+struct Compiled<F> {
+    number: usize,
+    program: Arc<Program>,
+    /// What holds whatever the arguments are.
+    always: Facts,
+    variants: Mutex<Variants<F>>,
+}
+
+struct Variants<F> {
+    /// Each is right for any launch of which its facts hold.
+    compiled: Vec<(Facts, F)>,
+    general: Option<F>,
+    last_analysed: Option<(Launch, F)>,
+}
+
+impl<F: Copy> Kernels<F> {
+    /// None yet.
+    pub fn new(dialect: Dialect, max_shared_bytes: usize) -> Self {
+        Self { dialect, max_shared_bytes, by_launch: Mutex::default(), programs: Mutex::default() }
+    }
+
+    /// The code of `C` for this launch, and the kernel's number. `load` compiles a source, if one is needed.
+    pub fn select<C: Code>(&self, launch: &Launch, load: &dyn Fn(&str) -> Result<F>) -> Result<(F, usize)> {
+        let kernel = self.compiled(TypeId::of::<C>(), Builder::build::<C>, launch)?;
+        Ok((
+            kernel.variant(launch, &|facts| {
+                load(&cpp::source(&kernel.program, launch.geometry(), facts, self.dialect))
+            })?,
+            kernel.number,
+        ))
+    }
+
+    pub(crate) fn program(&self, number: usize) -> Arc<Program> {
+        Arc::clone(&lock(&self.programs)[number].1)
+    }
+
+    fn compiled(
+        &self,
+        code: TypeId,
+        build: fn(usize) -> Program,
+        launch: &Launch,
+    ) -> Result<Arc<Compiled<F>>> {
+        let (geometry, mut by_launch) = (launch.geometry(), lock(&self.by_launch));
+        if let Some(kernel) = by_launch.get(&(code, geometry)) {
+            return Ok(Arc::clone(kernel));
+        }
+        let mut programs = lock(&self.programs);
+        let number = programs.iter().position(|(known, _)| *known == code).unwrap_or_else(|| {
+            programs.push((code, Arc::new(build(launch.extents.dims))));
+            programs.len() - 1
+        });
+        let program = Arc::clone(&programs[number].1);
+        let needs = [
+            ("bytes of shared memory", program.shared_bytes(), self.max_shared_bytes),
+            ("words of arguments", program.words.len(), MOST_WORDS),
+        ];
+        if let Some((resource, needed, limit)) = needs.into_iter().find(|(_, needed, limit)| needed > limit) {
+            return Err(Error::KernelTooLarge { kernel: program.name, resource, needed, limit });
+        }
+        let (always, variants) = (
+            Facts::of(&program, geometry, None),
+            Variants { compiled: Vec::new(), general: None, last_analysed: None },
+        );
+        let kernel = Arc::new(Compiled { number, program, always, variants: Mutex::new(variants) });
+        by_launch.insert((code, geometry), Arc::clone(&kernel));
+        Ok(kernel)
+    }
+}
+
+impl<F: Copy> Compiled<F> {
+    fn variant(&self, launch: &Launch, compile: &dyn Fn(&Facts) -> Result<F>) -> Result<F> {
+        let Variants { compiled, general, last_analysed } = &mut *lock(&self.variants);
+        let mut general = || match *general {
+            Some(function) => Ok(function),
+            None => compile(&self.always).map(|function| *general.insert(function)),
+        };
+        if launch.extents.count(Level::Blocks) * launch.extents.count(Level::Threads)
+            < FEWEST_THREADS_TO_ANALYSE
+        {
+            return general();
+        }
+        if let Some((_, function)) = last_analysed.as_ref().filter(|(last, _)| self.is_alike(last, launch)) {
+            return Ok(*function);
+        }
+        let facts = Facts::of(&self.program, launch.geometry(), Some(launch));
+        let function = match compiled.iter().find(|(assumed, _)| *assumed == facts) {
+            Some((_, function)) => *function,
+            None if facts == self.always => general()?,
+            None if compiled.len() < MOST_VARIANTS => {
+                let function = compile(&facts)?;
+                compiled.push((facts, function));
+                function
+            }
+            None => compiled
+                .iter()
+                .find(|(assumed, _)| facts.imply(assumed))
+                .map_or_else(general, |(_, function)| Ok(*function))?,
+        };
+        *last_analysed = Some((launch.clone(), function));
+        Ok(function)
+    }
+
+    /// Whether two launches agree on all that the analysis reads.
+    fn is_alike(&self, a: &Launch, b: &Launch) -> bool {
+        let is_read = |word: &Word| matches!(word, Word::Scalar(kind) if !kind.is_float());
+        let mut words = self.program.words.iter().zip(a.words.iter().zip(&b.words));
+        a.extents == b.extents && words.all(|(word, (a, b))| a == b || !is_read(word))
+    }
+}

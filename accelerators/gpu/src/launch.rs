@@ -1,0 +1,59 @@
+use crate::Address;
+use guanaco_core::kernel::Argument;
+use guanaco_core::{Extents, Level, MAX_DIMS, Result};
+
+/// Both vendors allow this many blocks on a grid's second and third axes.
+const MOST_BLOCKS_ON_LATER_AXES: usize = 65_535;
+
+/// What one launch gives a kernel.
+#[derive(Clone, PartialEq)]
+pub struct Launch {
+    pub(crate) extents: Extents,
+    /// The arguments, as [`Program::words`](guanaco_core::ir::Program::words) lists them.
+    pub(crate) words: Vec<u64>,
+}
+
+/// What code is compiled for, of a launch's extents.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Geometry {
+    pub threads: [usize; MAX_DIMS],
+    /// Whether each thread has one element.
+    pub single_elements: bool,
+    /// Whether the driver's grid is one long row, from which a block works out its position.
+    pub flat_grid: bool,
+}
+
+impl Launch {
+    /// `address` is given each buffer, and whether the kernel may write it.
+    pub fn new<M>(
+        extents: &Extents,
+        arguments: &[Argument<'_, M>],
+        mut address: impl FnMut(&M, bool) -> Result<Address>,
+    ) -> Result<Self> {
+        let mut words = Vec::with_capacity(2 * arguments.len() + 16);
+        for argument in arguments {
+            match *argument {
+                Argument::Slice { memory, len, writable } => {
+                    words.extend([address(memory, writable)?, len as u64])
+                }
+                Argument::Value(value) => value.append_to(&mut words),
+            }
+        }
+        Ok(Self { extents: *extents, words })
+    }
+
+    pub(crate) fn geometry(&self) -> Geometry {
+        let Extents { dims, blocks, threads, .. } = self.extents;
+        let flat_grid = dims > 3 || blocks[..dims - 1].iter().any(|&len| len > MOST_BLOCKS_ON_LATER_AXES);
+        Geometry { threads, single_elements: self.extents.count(Level::Elems) == 1, flat_grid }
+    }
+
+    /// The driver's grid, whose first axis is the fastest.
+    pub(crate) fn grid(&self) -> [u32; 3] {
+        let Extents { dims, blocks, .. } = self.extents;
+        if self.geometry().flat_grid {
+            return [self.extents.count(Level::Blocks) as u32, 1, 1];
+        }
+        std::array::from_fn(|axis| if axis < dims { blocks[dims - 1 - axis] as u32 } else { 1 })
+    }
+}

@@ -1,0 +1,17 @@
+//! What guanaco's GPU accelerators share. Each adds a [`Dialect`] and a [`Driver`]. Depend on `guanaco` instead.
+
+mod analysis;
+mod cpp;
+mod device;
+mod driver;
+mod faults;
+mod kernels;
+mod launch;
+mod memory;
+mod stream;
+
+pub use cpp::{Dialect, ENTRY_POINT};
+pub use device::Gpu;
+pub use driver::{Address, Driver};
+pub use kernels::Kernels;
+pub use launch::Launch;

@@ -1,0 +1,63 @@
+use crate::Fault;
+use std::fmt;
+
+/// The result of anything in guanaco that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Anything that can go wrong. `Debug` prints the message too, since that is what `main` and `unwrap` show.
+#[derive(Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    /// A name that is no accelerator's.
+    #[error("`{name}` is not a device name; use {known}")]
+    UnknownDevice { name: String, known: &'static str },
+    /// A device that this machine does not have, or cannot use.
+    #[error("device `{name}` is not available: {reason}")]
+    NoDevice { name: String, reason: String },
+    /// A buffer went to a queue of another device.
+    #[error("a buffer on `{buffer}` was given to a queue on `{queue}`")]
+    WrongDevice { buffer: String, queue: String },
+    /// The two sides of a copy differ in length.
+    #[error("cannot copy {from} elements to {to} elements")]
+    LengthMismatch { from: usize, to: usize },
+    /// An allocation failed.
+    #[error("out of memory: could not allocate {bytes} bytes")]
+    OutOfMemory { bytes: u128 },
+    /// A work division that the device, the kernel or the index type does not allow.
+    #[error("invalid work division ({division}): {reason}")]
+    WorkDiv { division: String, reason: String },
+    /// A kernel needs more of something than the device has.
+    #[error("kernel `{kernel}` needs {needed} {resource}, and the device allows {limit}")]
+    KernelTooLarge { kernel: &'static str, resource: &'static str, needed: usize, limit: usize },
+    /// An error in a running kernel.
+    #[error("{0}")]
+    Fault(Box<Fault>),
+    /// A GPU's compiler rejected the generated code, which is a bug in guanaco.
+    #[error("the GPU compiler rejected kernel `{kernel}`:\n{log}")]
+    Compile { kernel: &'static str, log: String },
+    /// A call to a GPU's driver failed.
+    #[error("{call} failed: {message}")]
+    Driver { call: &'static str, message: String },
+    /// A linear system with the wrong shape or an entry that is not finite.
+    #[error("invalid system: {0}")]
+    InvalidSystem(String),
+    /// A matrix that is singular to working precision.
+    #[error("the matrix is singular to working precision (reciprocal condition number {rcond:.1e})")]
+    Singular { rcond: f64 },
+    /// A solution that the element type cannot hold, or that elimination could not find accurately.
+    #[error("no accurate solution: {0}")]
+    Inaccurate(String),
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(Box::new(fault))
+    }
+}

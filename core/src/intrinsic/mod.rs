@@ -1,0 +1,124 @@
+//! Operators and methods on primitives. [`table`] declares each one once, for every accelerator.
+
+pub mod table;
+
+use crate::lanes::shape::{Join, Shape};
+use crate::{Kind, Primitive};
+
+pub use table::Op;
+
+/// One row of the table, as a type.
+pub trait Intrinsic {
+    /// The same row, as data.
+    const OP: Op;
+    /// The result, for operands of type `T`.
+    type Output<T: Primitive>: Primitive;
+    /// The result's shape.
+    type Shape<L: Shape, R: Shape>: Shape;
+
+    /// The meaning. It is total: what Rust would panic on is checked apart. Spare operands are ignored.
+    fn eval<T: Primitive>(a: T, b: T, c: T) -> Self::Output<T>;
+}
+
+/// The types that one definition of an intrinsic serves.
+#[derive(Clone, Copy)]
+enum Class {
+    Bool,
+    Signed,
+    Unsigned,
+    Int,
+    Float,
+    Any,
+}
+
+impl Class {
+    const fn holds(self, kind: Kind) -> bool {
+        match self {
+            Self::Bool => kind.is(Kind::Bool),
+            Self::Signed => kind.is_signed(),
+            Self::Unsigned => kind.is_integer() && !kind.is_signed(),
+            Self::Int => kind.is_integer(),
+            Self::Float => kind.is_float(),
+            Self::Any => true,
+        }
+    }
+}
+
+// The shape rules that the table names. Wrapping arithmetic keeps a fixed step between lanes exactly.
+type Sum<L, R> = <L as Shape>::Plus<R>;
+type Difference<L, R> = <L as Shape>::Plus<<R as Shape>::Scaled>;
+type Product<L, R> = <L as Shape>::Times<R>;
+type Mixed<L, R> = Join<L, R>;
+
+/// Runs `$body` with `P` as the type that `T` is, if that is in the class.
+macro_rules! in_class {
+    (Bool $body:block) => { in_class!([bool] $body) };
+    (Signed $body:block) => { in_class!([i8 i16 i32 i64] $body) };
+    (Unsigned $body:block) => { in_class!([u8 u16 u32 u64] $body) };
+    (Int $body:block) => { in_class!([i8 i16 i32 i64 u8 u16 u32 u64] $body) };
+    (Float $body:block) => { in_class!([f32 f64] $body) };
+    (Any $body:block) => { in_class!([bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64] $body) };
+    ([$($ty:ty)*] $body:block) => {{$(
+        if const { T::KIND.is(<$ty>::KIND) } {
+            type P = $ty;
+            $body
+        }
+    )*}};
+}
+
+macro_rules! intrinsics {
+    ($(
+        $name:ident($($operand:ident),*) -> $output:ty, $shape:ident { $($class:ident: $rust:expr => $cpp:literal;)* }
+    )*) => {
+        /// An intrinsic, as data.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Op { $($name),* }
+
+        impl Op {
+            /// The names of the operands.
+            pub fn operands(self) -> &'static [&'static str] {
+                match self { $(Self::$name => &[$(stringify!($operand)),*]),* }
+            }
+
+            /// The meaning on `kind`, as a C++ expression. See the table for the names in it.
+            pub fn cpp(self, kind: Kind) -> &'static str {
+                match self {
+                    $($(Self::$name if Class::$class.holds(kind) => $cpp,)*)*
+                    _ => unreachable!("rustc accepted `{self:?}` on {kind:?}"),
+                }
+            }
+        }
+
+        $(
+            pub struct $name;
+
+            impl Intrinsic for $name {
+                const OP: Op = Op::$name;
+                type Output<T: Primitive> = $output;
+                type Shape<L: Shape, R: Shape> = $shape<L, R>;
+
+                #[inline]
+                #[allow(unused_variables)]
+                fn eval<T: Primitive>(a: T, b: T, c: T) -> $output {
+                    const {
+                        let defined = false $(|| Class::$class.holds(T::KIND))*;
+                        assert!(defined, concat!("kernels have no `", stringify!($name), "` for this type"));
+                    }
+                    let operands = [a, b, c];
+                    intrinsics!(@classes operands [$($operand),*, ..] $($class: $rust;)*);
+                    unreachable!()
+                }
+            }
+        )*
+    };
+    (@classes $operands:ident $pattern:tt $($class:ident: $rust:expr;)*) => {$(
+        in_class!($class {
+            // SAFETY: `P` and `T` are of one kind.
+            let $pattern: [P; 3] = unsafe { same($operands) };
+            // SAFETY: likewise, and the table gives the result's type.
+            return unsafe { same($rust) };
+        });
+    )*};
+}
+
+use {in_class, intrinsics};

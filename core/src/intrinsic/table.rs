@@ -1,0 +1,66 @@
+//! Each intrinsic: its operands, result and shape rule, then for each class of types its meaning in Rust and
+//! in C++. The macro turns an operator or a method call into the type of that name.
+//!
+//! In Rust, `P` is the operands' type. In C++, `T` is, `U` is an unsigned type of at least 32 bits that is
+//! as wide, `BITS`, `MIN` and `MAX` describe `T`, and the result is converted to the result's type.
+
+#![allow(non_camel_case_types, missing_docs)]
+#![allow(clippy::bool_comparison, clippy::unnecessary_cast, reason = "one expression serves many types")]
+
+use super::{Class, Difference, Intrinsic, Mixed, Product, Sum, in_class, intrinsics};
+use crate::lanes::Shape;
+use crate::{Kind, Primitive, same};
+
+intrinsics! {
+    add(a, b) -> T, Sum { Int: a.wrapping_add(b) => "(U)a + (U)b"; Float: a + b => "a + b"; }
+    sub(a, b) -> T, Difference { Int: a.wrapping_sub(b) => "(U)a - (U)b"; Float: a - b => "a - b"; }
+    mul(a, b) -> T, Product { Int: a.wrapping_mul(b) => "(U)a * (U)b"; Float: a * b => "a * b"; }
+    div(a, b) -> T, Mixed { Int: a.checked_div(b).unwrap_or(0) => "a / b"; Float: a / b => "a / b"; }
+    rem(a, b) -> T, Mixed { Int: a.checked_rem(b).unwrap_or(0) => "a % b"; Float: a % b => "fmod(a, b)"; }
+    neg(a) -> T, Mixed { Int: a.wrapping_neg() => "(U)0 - (U)a"; Float: -a => "-a"; }
+
+    not(a) -> T, Mixed { Int: !a => "~a"; Bool: !a => "!a"; }
+    bitand(a, b) -> T, Mixed { Int: a & b => "a & b"; Bool: a & b => "a & b"; }
+    bitor(a, b) -> T, Mixed { Int: a | b => "a | b"; Bool: a | b => "a | b"; }
+    bitxor(a, b) -> T, Mixed { Int: a ^ b => "a ^ b"; Bool: a ^ b => "a ^ b"; }
+    shl(a, b) -> T, Mixed { Int: a.wrapping_shl(b as u32) => "(U)a << (b & (BITS - 1))"; }
+    shr(a, b) -> T, Mixed { Int: a.wrapping_shr(b as u32) => "a >> (b & (BITS - 1))"; }
+
+    eq(a, b) -> bool, Mixed { Any: a == b => "a == b"; }
+    ne(a, b) -> bool, Mixed { Any: a != b => "a != b"; }
+    lt(a, b) -> bool, Mixed { Any: a < b => "a < b"; }
+    le(a, b) -> bool, Mixed { Any: a <= b => "a <= b"; }
+    gt(a, b) -> bool, Mixed { Any: a > b => "a > b"; }
+    ge(a, b) -> bool, Mixed { Any: a >= b => "a >= b"; }
+
+    min(a, b) -> T, Mixed { Int: a.min(b) => "a < b ? a : b"; Float: a.min(b) => "fmin(a, b)"; }
+    max(a, b) -> T, Mixed { Int: a.max(b) => "a < b ? b : a"; Float: a.max(b) => "fmax(a, b)"; }
+    clamp(a, b, c) -> T, Mixed { Any: if a < b { b } else if a > c { c } else { a } => "a < b ? b : a > c ? c : a"; }
+    abs(a) -> T, Mixed { Signed: a.wrapping_abs() => "a < 0 ? (U)0 - (U)a : (U)a"; Float: a.abs() => "fabs(a)"; }
+
+    saturating_add(a, b) -> T, Mixed {
+        Unsigned: a.saturating_add(b) => "a > MAX - b ? MAX : a + b";
+        Signed: a.saturating_add(b) => "b > 0 ? (a > MAX - b ? MAX : a + b) : (a < MIN - b ? MIN : a + b)";
+    }
+    saturating_sub(a, b) -> T, Mixed {
+        Unsigned: a.saturating_sub(b) => "a < b ? 0 : a - b";
+        Signed: a.saturating_sub(b) => "b < 0 ? (a > MAX + b ? MAX : a - b) : (a < MIN + b ? MIN : a - b)";
+    }
+    div_ceil(a, b) -> T, Mixed { Unsigned: if b == 0 { 0 } else { a.div_ceil(b) } => "a / b + (a % b != 0)"; }
+
+    sqrt(a) -> T, Mixed { Float: a.sqrt() => "sqrt(a)"; }
+    recip(a) -> T, Mixed { Float: a.recip() => "(T)1 / a"; }
+    mul_add(a, b, c) -> T, Mixed { Float: a.mul_add(b, c) => "fma(a, b, c)"; }
+    copysign(a, b) -> T, Mixed { Float: a.copysign(b) => "copysign(a, b)"; }
+    floor(a) -> T, Mixed { Float: a.floor() => "floor(a)"; }
+    ceil(a) -> T, Mixed { Float: a.ceil() => "ceil(a)"; }
+    trunc(a) -> T, Mixed { Float: a.trunc() => "trunc(a)"; }
+    round(a) -> T, Mixed { Float: a.round() => "round(a)"; }
+    is_nan(a) -> bool, Mixed { Float: a.is_nan() => "a != a"; }
+    is_finite(a) -> bool, Mixed { Float: a.is_finite() => "isfinite(a)"; }
+    is_infinite(a) -> bool, Mixed { Float: a.is_infinite() => "isinf(a)"; }
+
+    // The ends of an operand's type, which the macro cannot name.
+    least_of_type(a) -> T, Mixed { Int: P::MIN => "MIN"; }
+    greatest_of_type(a) -> T, Mixed { Int: P::MAX => "MAX"; }
+}

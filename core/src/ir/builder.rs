@@ -1,0 +1,234 @@
+//! The builder's untyped half: it appends statements and nests them.
+
+use super::{CheckId, Expr, Label, MemoryId, Program, Stmt, Type, ValueId, VariableId, Word};
+use crate::intrinsic::Op;
+use crate::kernel::Code;
+use crate::{Cause, Kind, Level, Site};
+use std::any::TypeId;
+use std::collections::HashMap;
+
+/// What a kernel's `describe` writes its IR with.
+#[derive(Default)]
+pub struct Builder {
+    pub(super) program: Program,
+    /// The array of each declaration that has been reached.
+    pub(super) shared: HashMap<(TypeId, usize), MemoryId>,
+    /// The value that each variable is known to hold. Reading one value twice lets a test on the first read
+    /// bound the second.
+    known: HashMap<VariableId, ValueId>,
+    open: Vec<Open>,
+    labels: usize,
+}
+
+/// A construct whose end has not come, with the state outside it.
+struct Open {
+    stmt: Stmt,
+    body: Vec<Stmt>,
+    known: HashMap<VariableId, ValueId>,
+    in_else: bool,
+}
+
+impl Builder {
+    /// The IR of `C`, on a grid of `dims` dimensions.
+    pub fn build<C: Code>(dims: usize) -> Program {
+        let mut builder = Self::default();
+        (builder.program.name, builder.program.dims) = (C::NAME, dims);
+        C::describe(&mut builder);
+        builder.program
+    }
+
+    pub(super) fn push(&mut self, stmt: Stmt) {
+        self.program.body.push(stmt);
+    }
+
+    pub(super) fn define(&mut self, ty: Type, expr: Expr) -> ValueId {
+        let value = ValueId(self.program.values.len());
+        self.program.values.push((ty, expr));
+        self.push(Stmt::Let(value));
+        value
+    }
+
+    pub(super) fn scalar(&mut self, kind: Kind, expr: Expr) -> ValueId {
+        self.define(Type::Scalar(kind), expr)
+    }
+
+    pub(super) fn size(&mut self, size: usize) -> ValueId {
+        self.scalar(Kind::U64, Expr::Constant(size as u64))
+    }
+
+    pub(super) fn test(&mut self, op: Op, a: ValueId, b: ValueId) -> ValueId {
+        self.scalar(Kind::Bool, Expr::Apply(op, vec![a, b]))
+    }
+
+    pub(super) fn converted(&mut self, value: ValueId, to: Kind) -> ValueId {
+        if self.program.kind(value) == Some(to) { value } else { self.scalar(to, Expr::Convert(value)) }
+    }
+
+    pub(super) fn word(&mut self, kind: Kind) -> ValueId {
+        self.program.words.push(Word::Scalar(kind));
+        self.scalar(kind, Expr::Word(self.program.words.len() - 1))
+    }
+
+    /// A value of type `ty` whose primitives `leaf` makes, in order.
+    pub(super) fn assemble(
+        &mut self,
+        ty: &Type,
+        leaf: &mut impl FnMut(&mut Self, Kind) -> ValueId,
+    ) -> ValueId {
+        let parts = match ty {
+            Type::Scalar(kind) => return leaf(self, *kind),
+            Type::Unit => return self.define(Type::Unit, Expr::Zeroed),
+            Type::Pair(halves) => vec![self.assemble(&halves.0, leaf), self.assemble(&halves.1, leaf)],
+            Type::Array(element, len) => (0..*len).map(|_| self.assemble(element, leaf)).collect(),
+        };
+        self.define(ty.clone(), Expr::Aggregate(parts))
+    }
+
+    /// Part `at` of `whole`. Where the aggregate is in sight this is the part itself, whose range is known.
+    pub(super) fn part(&mut self, whole: ValueId, at: Option<usize>, ty: Type, expr: Expr) -> ValueId {
+        match (self.program.expr(whole), at) {
+            (Expr::Aggregate(parts), Some(at)) if at < parts.len() => parts[at],
+            _ => self.define(ty, expr),
+        }
+    }
+
+    /// An index or an extent on one axis, through these levels.
+    pub(super) fn geometry(&mut self, levels: &[Level], axis: usize, is_index: bool) -> ValueId {
+        let mut total = None;
+        for &level in levels {
+            let extent = self.scalar(Kind::U64, Expr::Extent(level, axis));
+            let scaled = total.map(|total| self.scalar(Kind::U64, Expr::Apply(Op::mul, vec![total, extent])));
+            total = match (is_index, scaled) {
+                (false, _) => scaled.or(Some(extent)),
+                (true, _) if level == Level::Elems => scaled,
+                (true, None) => Some(self.scalar(Kind::U64, Expr::Position(level, axis))),
+                (true, Some(scaled)) => {
+                    let position = self.scalar(Kind::U64, Expr::Position(level, axis));
+                    Some(self.scalar(Kind::U64, Expr::Apply(Op::add, vec![scaled, position])))
+                }
+            };
+        }
+        total.unwrap_or_else(|| self.size(0))
+    }
+
+    /// The same over all axes, as one number.
+    pub(super) fn linear_geometry(&mut self, levels: &[Level], is_index: bool) -> ValueId {
+        let mut total = self.geometry(levels, 0, is_index);
+        for axis in 1..self.program.dims {
+            let extent = self.geometry(levels, axis, false);
+            total = self.scalar(Kind::U64, Expr::Apply(Op::mul, vec![total, extent]));
+            if is_index {
+                let index = self.geometry(levels, axis, true);
+                total = self.scalar(Kind::U64, Expr::Apply(Op::add, vec![total, index]));
+            }
+        }
+        total
+    }
+
+    pub(super) fn new_check(&mut self, site: &Site, cause: Cause) -> CheckId {
+        self.program.checks.push((*site, cause));
+        CheckId(self.program.checks.len() - 1)
+    }
+
+    pub(super) fn check(&mut self, holds: ValueId, site: &Site, cause: Cause) {
+        let id = self.new_check(site, cause);
+        self.push(Stmt::Check { id, holds, range: None });
+    }
+
+    /// Checks a subscript, and gives it as a `usize`.
+    pub(super) fn checked(&mut self, index: ValueId, len: ValueId, site: &Site) -> ValueId {
+        let position = self.converted(index, Kind::U64);
+        let holds = self.test(Op::lt, position, len);
+        let id = self.new_check(site, Cause::OutOfRange { index: 0, len: 0 });
+        self.push(Stmt::Check { id, holds, range: Some((index, len)) });
+        position
+    }
+
+    pub(super) fn current(&mut self, variable: VariableId) -> ValueId {
+        if let Some(&value) = self.known.get(&variable) {
+            return value;
+        }
+        let value = self.define(self.program.variables[variable.0].clone(), Expr::Read(variable, None));
+        self.known.insert(variable, value);
+        value
+    }
+
+    pub(super) fn write(&mut self, variable: VariableId, element: Option<ValueId>, value: ValueId) {
+        self.push(Stmt::Write { variable, element, value });
+        match element {
+            None => self.known.insert(variable, value),
+            Some(_) => self.known.remove(&variable),
+        };
+    }
+
+    fn begin(&mut self, stmt: Stmt) {
+        let body = std::mem::take(&mut self.program.body);
+        self.open.push(Open { stmt, body, known: self.known.clone(), in_else: false });
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels)
+    }
+
+    pub(super) fn begin_branch(&mut self, condition: ValueId) {
+        self.begin(Stmt::If { condition, then: Vec::new(), otherwise: Vec::new() });
+    }
+
+    /// Ends the first arm of an `if`, and starts the second.
+    pub fn begin_else(&mut self) {
+        let Some(Open { stmt: Stmt::If { then, .. }, known, in_else, .. }) = self.open.last_mut() else {
+            unreachable!("the macro pairs each `else` with an `if`")
+        };
+        (*then, *in_else) = (std::mem::take(&mut self.program.body), true);
+        self.known.clone_from(known);
+    }
+
+    /// Starts a loop.
+    pub fn begin_loop(&mut self) -> Label {
+        let label = self.new_label();
+        self.begin(Stmt::Loop(label, Vec::new()));
+        self.known.clear();
+        label
+    }
+
+    /// Starts a block that can be left early.
+    pub fn begin_block(&mut self) -> Label {
+        let label = self.new_label();
+        self.begin(Stmt::Block(label, Vec::new()));
+        label
+    }
+
+    /// Ends the innermost construct.
+    pub fn end(&mut self) {
+        let Open { mut stmt, body, known, in_else } = self.open.pop().expect("the macro balances its calls");
+        let inner = std::mem::replace(&mut self.program.body, body);
+        match &mut stmt {
+            Stmt::If { otherwise, .. } if in_else => *otherwise = inner,
+            Stmt::If { then: body, .. } | Stmt::Loop(_, body) | Stmt::Block(_, body) => *body = inner,
+            _ => unreachable!("only constructs are opened"),
+        }
+        self.known = known;
+        stmt.walk(&mut |stmt| {
+            if let Stmt::Write { variable, .. } = stmt {
+                self.known.remove(variable);
+            }
+        });
+        self.push(stmt);
+    }
+
+    /// Leaves a loop or a block.
+    pub fn leave(&mut self, label: Label) {
+        self.push(Stmt::Break(label));
+    }
+
+    /// Ends the thread.
+    pub fn exit(&mut self) {
+        self.push(Stmt::Return);
+    }
+
+    /// Waits for the block.
+    pub fn barrier(&mut self) {
+        self.push(Stmt::Barrier);
+    }
+}

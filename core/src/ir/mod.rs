@@ -1,0 +1,226 @@
+//! The typed IR that GPUs compile: structured control flow over single-assignment values, with helpers
+//! inlined and every check spelled out.
+
+mod builder;
+mod typed;
+
+pub use builder::Builder;
+pub use typed::{Slice, Sym, Var};
+
+use crate::intrinsic::Op;
+use crate::{Cause, Kind, Level, Site};
+
+/// The type of a value. A tuple is a nest of pairs that ends in `Unit`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Type {
+    Unit,
+    Scalar(Kind),
+    Pair(Box<(Type, Type)>),
+    Array(Box<Type>, usize),
+}
+
+impl Type {
+    /// The primitive that this is, if it is one.
+    pub fn kind(&self) -> Option<Kind> {
+        if let Self::Scalar(kind) = self { Some(*kind) } else { None }
+    }
+}
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub usize);
+    )*};
+}
+
+handles! {
+    /// An entry of [`Program::values`].
+    ValueId
+    /// An entry of [`Program::variables`].
+    VariableId
+    /// An entry of [`Program::memories`].
+    MemoryId
+    /// An entry of [`Program::checks`].
+    CheckId
+    /// A loop or a block.
+    Label
+}
+
+/// One instantiation of a kernel.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// The kernel's name.
+    pub name: &'static str,
+    /// The dimensions of its grid.
+    pub dims: usize,
+    /// What a launch passes, one machine word each.
+    pub words: Vec<Word>,
+    /// Slice parameters and shared arrays.
+    pub memories: Vec<Memory>,
+    /// Each value's type and definition.
+    pub values: Vec<(Type, Expr)>,
+    /// Each mutable variable's type.
+    pub variables: Vec<Type>,
+    /// Each place that can fault, and how. An `OutOfRange` lacks its numbers.
+    pub checks: Vec<(Site, Cause)>,
+    /// The statements.
+    pub body: Vec<Stmt>,
+}
+
+impl Program {
+    /// What defines a value.
+    pub fn expr(&self, value: ValueId) -> &Expr {
+        &self.values[value.0].1
+    }
+
+    /// A value's kind, if it is a primitive.
+    pub fn kind(&self, value: ValueId) -> Option<Kind> {
+        self.values[value.0].0.kind()
+    }
+
+    /// The size of all shared arrays.
+    pub fn shared_bytes(&self) -> usize {
+        let bytes = |memory: &Memory| match memory.space {
+            Space::Shared { len } => len.saturating_mul(memory.element.size()),
+            Space::ReadOnly | Space::Writable => 0,
+        };
+        self.memories.iter().map(bytes).fold(0, usize::saturating_add)
+    }
+}
+
+/// One word of a launch's arguments. A slice is an address and then a length.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Word {
+    Address(MemoryId),
+    Scalar(Kind),
+}
+
+/// Something that loads and stores reach.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Memory {
+    pub element: Kind,
+    pub space: Space,
+}
+
+/// Where a memory is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Space {
+    ReadOnly,
+    Writable,
+    Shared { len: usize },
+}
+
+/// How a value is computed. None of these faults: a [`Stmt::Check`] comes first.
+#[derive(Clone, Debug)]
+pub enum Expr {
+    /// A primitive with these bits.
+    Constant(u64),
+    /// All zeros.
+    Zeroed,
+    /// An entry of [`Program::words`].
+    Word(usize),
+    /// The block's position in the grid, or the thread's in the block, on one axis.
+    Position(Level, usize),
+    /// The work division, on one axis.
+    Extent(Level, usize),
+    /// An intrinsic.
+    Apply(Op, Vec<ValueId>),
+    /// `value as` this value's type.
+    Convert(ValueId),
+    /// A pair or an array of these.
+    Aggregate(Vec<ValueId>),
+    /// An array with this in each place.
+    Repeat(ValueId),
+    /// One half of a pair.
+    Half(ValueId, usize),
+    /// An element of an array.
+    Element(ValueId, ValueId),
+    /// What a variable, or one element of it, holds now.
+    Read(VariableId, Option<ValueId>),
+    /// An element of a memory.
+    Load(MemoryId, ValueId),
+    /// `value`, known to be a whole number of steps from `from` towards `to`, and not past it.
+    #[allow(missing_docs)]
+    Counter { value: ValueId, from: ValueId, to: ValueId, step: ValueId },
+}
+
+impl Expr {
+    /// The values that it is computed from.
+    pub fn operands(&self) -> Vec<ValueId> {
+        match *self {
+            Self::Apply(_, ref operands) | Self::Aggregate(ref operands) => operands.clone(),
+            Self::Element(array, at) => vec![array, at],
+            Self::Read(_, at) => at.into_iter().collect(),
+            Self::Convert(value)
+            | Self::Repeat(value)
+            | Self::Half(value, _)
+            | Self::Load(_, value)
+            | Self::Counter { value, .. } => vec![value],
+            Self::Constant(_) | Self::Zeroed | Self::Word(_) | Self::Position(..) | Self::Extent(..) => {
+                vec![]
+            }
+        }
+    }
+}
+
+/// One step of a kernel.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Stmt {
+    /// Computes a value.
+    Let(ValueId),
+    /// Sets a variable, or one element of it.
+    Write {
+        variable: VariableId,
+        element: Option<ValueId>,
+        value: ValueId,
+    },
+    Store {
+        memory: MemoryId,
+        index: ValueId,
+        value: ValueId,
+    },
+    /// Faults unless `holds`. `range` is the index and the length, for the report.
+    Check {
+        id: CheckId,
+        holds: ValueId,
+        range: Option<(ValueId, ValueId)>,
+    },
+    /// Faults unless the block's remaining threads agree on `condition`.
+    Vote {
+        id: CheckId,
+        condition: ValueId,
+    },
+    Barrier,
+    If {
+        condition: ValueId,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+    /// Repeats until a `Break` leaves it.
+    Loop(Label, Vec<Stmt>),
+    /// Runs once, unless a `Break` leaves it early.
+    Block(Label, Vec<Stmt>),
+    Break(Label),
+    /// Ends the thread.
+    Return,
+}
+
+impl Stmt {
+    /// Visits this statement and all within it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        match self {
+            Self::If { then, otherwise, .. } => {
+                then.iter().chain(otherwise).for_each(|stmt| stmt.walk(visit))
+            }
+            Self::Loop(_, body) | Self::Block(_, body) => body.iter().for_each(|stmt| stmt.walk(visit)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,42 @@
+use crate::Primitive;
+
+/// The lanes in a group, whatever the instruction set.
+pub const WIDTH: usize = 16;
+
+/// A `bool` for each lane, held twice: branches want bits and blends want whole lanes. The optimiser drops
+/// whichever form a kernel never reads.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Flags {
+    /// 0 or -1 in each lane.
+    pub wide: [i32; WIDTH],
+    /// Bit `l` is lane `l`.
+    pub bits: u32,
+}
+
+/// Two things in a known layout.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Both<A, B>(pub A, pub B);
+
+/// Where a primitive starts, in bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Offsets {
+    /// Within one value.
+    pub value: usize,
+    /// Within the lanes of that value.
+    pub lanes: usize,
+}
+
+impl Offsets {
+    #[inline]
+    pub(crate) fn plus(self, value: usize, lanes: usize) -> Self {
+        Self { value: self.value + value, lanes: self.lanes + lanes }
+    }
+}
+
+/// Something done to each primitive of a value.
+pub trait Leaves {
+    /// Visits one primitive.
+    fn leaf<P: Primitive>(&mut self, at: Offsets);
+}

@@ -1,0 +1,34 @@
+//! The vocabulary that guanaco's macros, accelerators and users share. Depend on `guanaco` instead.
+
+mod acc;
+mod buffer;
+mod device;
+mod dim;
+mod error;
+mod fault;
+mod kind;
+mod number;
+mod queue;
+mod value;
+mod vector;
+mod work_div;
+
+pub mod intrinsic;
+pub mod ir;
+pub mod kernel;
+pub mod lanes;
+pub mod scalar;
+
+pub use acc::{Acc, Block, Blocks, Elems, Grid, Level, On, Origin, Thread, Threads, UnitOf};
+pub use buffer::Buffer;
+pub use device::{Device, DeviceKind, Properties, Stream};
+pub use dim::{Dim, MAX_DIMS, U1, U2, U3, U4, dims};
+pub use error::{Error, Result};
+pub use fault::{Cause, Fault, Site};
+pub use kernel::Kernel;
+pub use kind::Kind;
+pub use number::{Index, Integer, Number, Primitive, Real};
+pub use queue::Queue;
+pub use value::{Indexed, Tuple, Value, same};
+pub use vector::Vector;
+pub use work_div::{Extents, WorkDiv};

@@ -1,0 +1,94 @@
+use crate::ir::Type;
+use crate::lanes::{Leaves, Offsets};
+use crate::value::{element_leaves, undivided};
+use crate::{Dim, Index, Indexed, U1, U2, U3, U4, Value};
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+/// An index or an extent in `D` dimensions. The last axis is the fastest: a 2-D one is `[row, column]`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Vector<I: Index, D: Dim>(D::Array<I>);
+
+impl<I: Index, D: Dim> Vector<I, D> {
+    /// The vector whose component on each axis is `component(axis)`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn from_fn(component: impl FnMut(usize) -> I) -> Self {
+        Self(D::array(component))
+    }
+}
+
+macro_rules! arrays {
+    ($($len:literal $dim:ty),*) => {$(
+        impl<I: Index> From<[I; $len]> for Vector<I, $dim> {
+            fn from(components: [I; $len]) -> Self {
+                Self(components.into())
+            }
+        }
+
+        impl<I: Index> From<Vector<I, $dim>> for [I; $len] {
+            fn from(vector: Vector<I, $dim>) -> Self {
+                vector.0.into_array()
+            }
+        }
+    )*};
+}
+
+arrays!(1 U1, 2 U2, 3 U3, 4 U4);
+
+impl<I: Index, D: Dim> Deref for Vector<I, D> {
+    type Target = [I];
+
+    #[inline]
+    fn deref(&self) -> &[I] {
+        self.0.as_ref()
+    }
+}
+
+impl<I: Index, D: Dim> DerefMut for Vector<I, D> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [I] {
+        self.0.as_mut()
+    }
+}
+
+impl<I: Index, D: Dim> PartialEq for Vector<I, D> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<I: Index, D: Dim> Eq for Vector<I, D> {}
+
+impl<I: Index, D: Dim> fmt::Debug for Vector<I, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+// SAFETY: it is an array of integers.
+unsafe impl<I: Index, D: Dim> Send for Vector<I, D> {}
+// SAFETY: it is an array of integers.
+unsafe impl<I: Index, D: Dim> Sync for Vector<I, D> {}
+
+// SAFETY: `GenericArray` has the layout of an array.
+unsafe impl<I: Index, D: Dim> Value for Vector<I, D> {
+    type Lanes = D::Array<I::Lanes>;
+    undivided!();
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaves(at: Offsets, visitor: &mut impl Leaves) {
+        element_leaves::<Self>(at, visitor);
+    }
+
+    fn ir_type() -> Type {
+        Type::Array(Box::new(I::ir_type()), D::USIZE)
+    }
+}
+
+// SAFETY: `GenericArray` has the layout of an array.
+unsafe impl<I: Index, D: Dim> Indexed for Vector<I, D> {
+    type Item = I;
+    type Axes = D;
+    const LEN: usize = D::USIZE;
+}

@@ -1,0 +1,137 @@
+//! The typed IR: straight-line Rust that replays the tree into a `Builder`, named `__builder`.
+
+use crate::emit::{self, Rt};
+use crate::passes;
+use crate::tree::{self, Function, Mem, Rvalue, Stmt, Var};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
+
+/// The statements of a `describe` function, which has bound the parameters and `__acc`. `index` is the
+/// accelerator's index type, and `owner` names this instantiation of the function.
+pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStream) -> TokenStream {
+    let mut function = function.clone();
+    passes::lower(&mut function);
+    let emitter = Emitter { function: &function, mutable: tree::assigned(&function.body), index };
+    let shared = function.memories.iter().enumerate().filter_map(|(nth, memory)| {
+        let (name, generics) = (Mem(nth), memory.shared.as_ref()?);
+        Some(quote!(let #name = __builder.shared::<#owner, #generics>(#nth);))
+    });
+    let (items, stmts, result) = (&function.items, emitter.stmts(&function.body), function.result);
+    quote! {
+        use #Rt::scalar::KeepSubscript as _;
+        #(#items)* #(#shared)* #stmts #result
+    }
+}
+
+struct Emitter<'a> {
+    function: &'a Function,
+    mutable: BTreeSet<Var>,
+    index: Option<&'a TokenStream>,
+}
+
+impl Emitter<'_> {
+    fn stmts(&self, stmts: &[Stmt]) -> TokenStream {
+        stmts.iter().map(|stmt| self.stmt(stmt)).collect()
+    }
+
+    fn stmt(&self, stmt: &Stmt) -> TokenStream {
+        let names = &self.function.names;
+        match stmt {
+            Stmt::Let { var, ty, value } => {
+                let (value, ty) =
+                    (self.rvalue(*var, value), ty.as_ref().map(|ty| quote!(: #Rt::ir::Sym<#ty>)));
+                let variable =
+                    self.mutable.contains(var).then(|| quote!(let #var = __builder.variable(#var);));
+                quote!(let #var #ty = #value; #variable)
+            }
+            Stmt::Assign { var, value } => {
+                quote_spanned!(names.location(*value)=> __builder.assign(#var, #value);)
+            }
+            Stmt::AssignElement { array, index, value } => {
+                let site = names.site(*index);
+                quote_spanned!(names.location(*index)=> __builder.assign_element(#array, #index, #value, #site);)
+            }
+            Stmt::Store { memory, index, value } => {
+                let site = names.site(*index);
+                quote_spanned!(names.location(*index)=> __builder.store(#memory, #index, #value, #site);)
+            }
+            Stmt::Require { holds, message } => {
+                let site = names.site(*holds);
+                quote!(__builder.require(#holds, #message, #site);)
+            }
+            Stmt::CheckDivision { dividend, divisor, span } => {
+                let site = emit::site(*span);
+                quote_spanned!(names.location(*divisor)=> __builder.check_division(#dividend, #divisor, #site);)
+            }
+            Stmt::Barrier => quote!(__builder.barrier();),
+            Stmt::If { condition, then, otherwise, .. } => {
+                let (then, otherwise) = (self.stmts(then), self.stmts(otherwise));
+                let begin = quote_spanned!(names.location(*condition)=> __builder.begin_if(#condition););
+                quote!(#begin #then __builder.begin_else(); #otherwise __builder.end();)
+            }
+            Stmt::Block(label, body) if Some(*label) == self.function.exit => self.stmts(body),
+            Stmt::Break(label) if Some(*label) == self.function.exit => quote!(__builder.exit();),
+            Stmt::Loop(label, body) | Stmt::Block(label, body) => {
+                let begin =
+                    if matches!(stmt, Stmt::Loop(..)) { quote!(begin_loop) } else { quote!(begin_block) };
+                let (label, body) = (label.named("label"), self.stmts(body));
+                quote!(let #label = __builder.#begin(); #body __builder.end();)
+            }
+            Stmt::Break(label) => {
+                let label = label.named("label");
+                quote!(__builder.leave(#label);)
+            }
+            Stmt::For(_) | Stmt::Sweep(_) => unreachable!("loops have been lowered"),
+        }
+    }
+
+    fn rvalue(&self, var: Var, value: &Rvalue) -> TokenStream {
+        let (span, site) = (self.function.names.location(var), self.function.names.site(var));
+        match value {
+            Rvalue::Const(rust, _) => quote_spanned!(span=> __builder.constant(#rust)),
+            Rvalue::Zeroed => quote_spanned!(span=> __builder.zeroed()),
+            Rvalue::Copy(of) if self.mutable.contains(of) => quote_spanned!(span=> __builder.read(#of)),
+            Rvalue::Copy(of) => quote!(#of),
+            Rvalue::Subscript(of) => quote_spanned!(span=> #of.subscript()),
+            Rvalue::Query { method, origin, unit } => {
+                let index = self.index;
+                quote_spanned!(span=> __builder.#method::<_, #index, #origin, #unit>(__acc))
+            }
+            Rvalue::Apply(name, operands) => {
+                quote_spanned!(span=> __builder.apply::<#Rt::kernel_methods::#name, _>(&[#(#operands),*]))
+            }
+            Rvalue::Convert(of, ty) => quote_spanned!(span=> __builder.convert::<#ty, _>(#of)),
+            Rvalue::ConvertLike(of, like) => quote_spanned!(span=> __builder.convert_like(#of, #like)),
+            Rvalue::Counter { value, from, to, step } => {
+                quote_spanned!(span=> __builder.counter(#value, #from, #to, #step))
+            }
+            Rvalue::Pair(head, tail) => quote_spanned!(span=> __builder.pair(#head, #tail)),
+            Rvalue::First(of) => quote_spanned!(span=> __builder.first(#of)),
+            Rvalue::Rest(of) => quote_spanned!(span=> __builder.rest(#of)),
+            Rvalue::Array(elements) => quote_spanned!(span=> __builder.array([#(#elements),*])),
+            Rvalue::Repeat(of, len) => quote_spanned!(span=> __builder.repeat::<_, { #len }>(#of)),
+            Rvalue::Len(of) if self.mutable.contains(of) => {
+                quote_spanned!(span=> { let __array = __builder.read(#of); __builder.len(__array) })
+            }
+            Rvalue::Len(of) => quote_spanned!(span=> __builder.len(#of)),
+            Rvalue::Element { array, index, .. } if self.mutable.contains(array) => {
+                quote_spanned!(span=> __builder.read_element(#array, #index, #site))
+            }
+            Rvalue::Element { array, index, .. } => {
+                quote_spanned!(span=> __builder.element(#array, #index, #site))
+            }
+            Rvalue::SliceLen(memory) => quote!(#memory.length()),
+            Rvalue::Load(memory, index) => quote_spanned!(span=> __builder.load(#memory, #index, #site)),
+            Rvalue::Call(path, operands) => {
+                let describe = emit::twin(path, "describe");
+                let operands = operands.iter().map(|operand| operand.tokens("v"));
+                quote_spanned!(span=> #describe(__builder, #(#operands),*))
+            }
+            Rvalue::Vote(condition, barriers) => {
+                quote_spanned!(span=> __builder.vote(#condition, #barriers, #site))
+            }
+            Rvalue::OfLane(_) => unreachable!("only lane code has sweeps"),
+        }
+    }
+}

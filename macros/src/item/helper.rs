@@ -1,0 +1,99 @@
+//! `#[device]`: the function as written, and a type of the same name that holds its other products. A `use` of
+//! the function brings the type along, so a caller's macro can name them without knowing where they are.
+
+use super::{instance, quiet};
+use crate::emit::Rt;
+use crate::parse::signature::{self, ParameterKind};
+use crate::tree::{self, Barriers, Operand, Rvalue};
+use crate::{ir, lanes, parse, scalar};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{ItemFn, Result, ReturnType};
+
+pub fn helper(written: &ItemFn) -> Result<TokenStream> {
+    let parameters = signature::parameters(&written.sig)?;
+    let function = parse::function(written, &parameters, false)?;
+    let index = signature::acc(&parameters).map(|(_, index)| index);
+    let result = match &written.sig.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, ty) => quote!(#ty),
+    };
+    // With `acc` it may hold a barrier, so its lane code runs a whole block. Without, it runs one group.
+    let (holder, prefix, context) = match index {
+        Some(_) => (
+            quote!(Stored),
+            "stored",
+            quote!(__block: &#Rt::lanes::Block<'_, impl #Rt::lanes::Isa>, __crowd: #Rt::lanes::Crowd),
+        ),
+        None => (
+            quote!(Val),
+            "v",
+            quote!(__group: #Rt::lanes::Group<impl #Rt::lanes::Isa>, __mask: #Rt::lanes::Mask),
+        ),
+    };
+    let (described, on_lanes): (Vec<_>, Vec<_>) = parameters
+        .iter()
+        .zip(&function.parameters)
+        .map(|(parameter, operand)| match (&parameter.kind, operand) {
+            (ParameterKind::Acc { ty, .. }, _) => {
+                let acc = quote!(__acc: ::core::marker::PhantomData<#ty>);
+                (acc.clone(), acc)
+            }
+            (ParameterKind::Slice { element, .. }, Operand::Memory(memory)) => (
+                quote!(#memory: #Rt::ir::Slice<#element>),
+                quote!(#memory: #Rt::lanes::Memory<#element, impl #Rt::lanes::Access>),
+            ),
+            (ParameterKind::Value(ty), Operand::Value(var)) => {
+                let name = var.named(prefix);
+                (
+                    quote!(#var: #Rt::ir::Sym<#ty>),
+                    quote!(#name: #Rt::lanes::#holder<#ty, impl #Rt::lanes::Shape>),
+                )
+            }
+            _ => unreachable!("the parser made an operand of each parameter's kind"),
+        })
+        .unzip();
+
+    // Counting every callee makes recursion a cycle between constants, which rustc refuses.
+    let callees = tree::definitions(&function.body).into_values().filter_map(|value| match value {
+        Rvalue::Call(path, _) => Some(path.clone()),
+        _ => None,
+    });
+    let barriers = Barriers { helpers: callees.collect(), ..Barriers::within(&function.body) };
+
+    let scalar = scalar::function(written)?;
+    let (declaration, instance) = instance(&written.sig.generics);
+    let (describe, lanes) = (ir::body(&function, index, &instance), lanes::body(&function, index, &instance));
+    let (visibility, name, items, quiet) = (&written.vis, &written.sig.ident, &function.items, quiet());
+    let (generics, _, clause) = written.sig.generics.split_for_impl();
+    Ok(quote! {
+        #scalar
+
+        #[doc(hidden)]
+        #quiet
+        #visibility enum #name {}
+
+        #quiet
+        const _: bool = #name::HAS_BARRIER;
+
+        #quiet
+        impl #name {
+            pub const HAS_BARRIER: bool = { #(#items)* #barriers };
+
+            pub fn describe #generics (__builder: &mut #Rt::ir::Builder, #(#described),*) -> #Rt::ir::Sym<#result> #clause {
+                #declaration
+                #describe
+            }
+
+            /// # Safety
+            /// The arguments are as the scalar function's would be, and belong to the running block.
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub unsafe fn lanes #generics (#context, #(#on_lanes),*)
+                -> ::core::option::Option<#Rt::lanes::#holder<#result, impl #Rt::lanes::Shape>> #clause
+            {
+                #declaration
+                #lanes
+            }
+        }
+    })
+}

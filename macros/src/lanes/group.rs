@@ -1,0 +1,232 @@
+//! Emits the code within a piece, which runs the lanes of `__group` that `__mask` has on.
+
+use super::Emitter;
+use crate::emit::{self, Rt};
+use crate::tree::{self, Label, Rvalue, Stmt, Sweep, Var};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use std::collections::BTreeSet;
+use std::slice::from_ref;
+use syn::Lifetime;
+
+/// How some statements meet the code between pieces.
+#[derive(Default)]
+pub struct Piece {
+    /// The stored values that they define or assign.
+    pub set: BTreeSet<Var>,
+    /// The labels between pieces that they jump to.
+    pub outside: BTreeSet<Label>,
+}
+
+fn save(vars: impl Iterator<Item = Var>) -> TokenStream {
+    vars.map(|var| {
+        let stored = var.named("stored");
+        quote!(unsafe { #stored.set(__group, #var) };)
+    })
+    .collect()
+}
+
+/// Takes from the mask the lanes that `stmt` sent elsewhere, and leaves `region` if none remain.
+fn narrowed(stmt: &Stmt, region: &Lifetime) -> TokenStream {
+    let always_jumps = |arm: &[Stmt], other: &[Stmt]| {
+        matches!(arm.last(), Some(Stmt::Break(_))) && tree::escapes(other).is_empty()
+    };
+    let remaining: Vec<TokenStream> = match stmt {
+        Stmt::Break(_) => vec![],
+        Stmt::If { condition, then, otherwise, .. } if always_jumps(then, otherwise) => {
+            vec![quote!(when(__group, #condition, false))]
+        }
+        Stmt::If { condition, then, otherwise, .. } if always_jumps(otherwise, then) => {
+            vec![quote!(when(__group, #condition, true))]
+        }
+        _ => tree::escapes(from_ref(stmt))
+            .into_iter()
+            .map(|label| label.named("gone"))
+            .map(|gone| quote!(without(__group, &#gone)))
+            .collect(),
+    };
+    quote!(#(let Some(__mask) = __mask.#remaining else { break #region };)*)
+}
+
+impl Emitter<'_> {
+    pub(super) fn whole_group(&mut self) -> TokenStream {
+        // No jump leaves the function's own statements, so their region is never named.
+        let region = self.region();
+        self.stmts(&self.function.body, &Piece::default(), &region)
+    }
+
+    pub(super) fn piece_body(&mut self, stmts: &[Stmt], piece: &Piece, region: &Lifetime) -> TokenStream {
+        let gone: TokenStream = piece.outside.iter().map(|label| self.none_gone(*label)).collect();
+        let (body, saves) = (self.stmts(stmts, piece, region), save(piece.set.iter().copied()));
+        quote!(#gone #body #saves)
+    }
+
+    fn none_gone(&self, label: Label) -> TokenStream {
+        let (gone, bound) = (label.named("gone"), Self::bound(&self.shapes.jumps(label)));
+        quote!(let mut #gone = __lanes::Gone::new(#bound);)
+    }
+
+    fn stmts(&mut self, stmts: &[Stmt], piece: &Piece, region: &Lifetime) -> TokenStream {
+        stmts.iter().flat_map(|stmt| [self.stmt(stmt, piece, region), narrowed(stmt, region)]).collect()
+    }
+
+    fn scoped(&mut self, stmts: &[Stmt], piece: &Piece) -> TokenStream {
+        let region = self.region();
+        let stmts = self.stmts(stmts, piece, &region);
+        quote!(#region: { #stmts })
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, piece: &Piece, region: &Lifetime) -> TokenStream {
+        let names = &self.function.names;
+        match stmt {
+            Stmt::Let { var, ty, value } => self.definition(*var, ty.as_ref(), value),
+            Stmt::Assign { var, value } if self.liveness.must_blend(*var, *value) => {
+                quote_spanned!(names.location(*value)=> #var.blend(__group, __mask, #value);)
+            }
+            Stmt::Assign { var, value } => {
+                quote_spanned!(names.location(*value)=> #var.assign(__group, #value);)
+            }
+            Stmt::AssignElement { array, index, value } => {
+                let (site, blend) = (names.site(*index), self.liveness.must_blend(*array, *value));
+                quote_spanned!(names.location(*index)=>
+                    __lanes::assign_element::<#blend, _, _, _>(__group, __mask, &mut #array, #index, #value, #site)?;)
+            }
+            Stmt::Store { memory, index, value } => {
+                let site = names.site(*index);
+                quote_spanned!(names.location(*index)=> unsafe { #memory.store(__group, __mask, #index, #value, #site) }?;)
+            }
+            Stmt::Require { holds, message } => {
+                let site = names.site(*holds);
+                quote!(__lanes::require(__group, __mask, #holds, &#Rt::Cause::Panic(#message), #site)?;)
+            }
+            Stmt::CheckDivision { dividend, divisor, span } => {
+                let site = emit::site(*span);
+                quote_spanned!(names.location(*divisor)=> __lanes::check_division(__group, __mask, #dividend, #divisor, #site)?;)
+            }
+            Stmt::If { condition, then, otherwise, .. } => {
+                let arms = [(then, true), (otherwise, false)].into_iter().filter(|(arm, _)| !arm.is_empty());
+                arms.map(|(arm, expected)| {
+                    let arm = self.scoped(arm, piece);
+                    quote_spanned!(names.location(*condition)=> if let Some(__mask) = __mask.when(__group, #condition, #expected) { #arm })
+                })
+                .collect()
+            }
+            Stmt::Block(label, body) => {
+                let (gone, body) = (self.none_gone(*label), self.scoped(body, piece));
+                quote!({ #gone #body })
+            }
+            Stmt::Loop(label, body) => {
+                let region = self.region();
+                let (gone, body) = (self.none_gone(*label), self.stmts(body, piece, &region));
+                quote!({ #gone let mut __looping = __mask; #region: loop { let __mask = __looping; #body __looping = __mask; } })
+            }
+            Stmt::Break(label) => {
+                let gone = label.named("gone");
+                let departure = piece.outside.contains(label).then(|| {
+                    let needed = |var: &Var| {
+                        self.shapes.mutable.contains(var) && self.liveness.is_live_at(*label, *var)
+                    };
+                    let (departed, saves) =
+                        (label.named("departed"), save(piece.set.iter().copied().filter(needed)));
+                    quote!(#departed.add(__group, __mask); #saves)
+                });
+                quote!(#gone.add(__group, __mask); #departure break #region;)
+            }
+            Stmt::Sweep(sweep) => self.sweep(sweep, piece, region),
+            Stmt::Barrier | Stmt::For(_) => unreachable!("barriers are cuts, and loops have been lowered"),
+        }
+    }
+
+    fn sweep(&mut self, sweep: &Sweep, piece: &Piece, region: &Lifetime) -> TokenStream {
+        let Sweep { start, end, counter, .. } = sweep;
+        let setup = self.stmts(&sweep.setup, piece, region);
+        let hazards = sweep.hazards.iter().map(|&tree::Hazard { stored, other, other_moves }| {
+            if other_moves {
+                quote!(__sweep.both_move(#stored, #other);)
+            } else {
+                quote!(__sweep.one_stays(#stored, #other);)
+            }
+        });
+        let (body, otherwise) = (self.scoped(&sweep.body, piece), self.scoped(&sweep.otherwise, piece));
+        quote! {
+            if __lanes::worth_sweeping(__mask, #start, #end) {
+                for __lane in __mask.lanes() {
+                    let (__group, mut __sweep) = (__group.only(__lane), __lanes::Sweep::new(#start, #end, __lane));
+                    #setup
+                    #(#hazards)*
+                    while let Some((#counter, __mask)) = __sweep.next(__group) { #body }
+                }
+            } else {
+                #otherwise
+            }
+        }
+    }
+
+    pub(super) fn definition(&mut self, var: Var, ty: Option<&TokenStream>, value: &Rvalue) -> TokenStream {
+        let (span, mut value) = (self.function.names.location(var), self.rvalue(var, value));
+        let is_mutable = self.shapes.mutable.contains(&var);
+        if let Some(moves) = self.shapes.moves(var).filter(|_| is_mutable) {
+            let bound = Self::bound(&moves);
+            value = quote_spanned!(span=> #bound.counter(__group, #value));
+        } else if is_mutable || self.shapes.is_oversized(var) {
+            let bound = Self::bound(&self.shapes.value(var));
+            value = quote_spanned!(span=> #bound.widen(__group, #value));
+        }
+        let (mutability, ty, tie) = (is_mutable.then(|| quote!(mut)), ty.iter(), self.tie(var, "v"));
+        quote!(let #mutability #var #(: __lanes::Val<#ty, _>)* = #value; #tie)
+    }
+
+    fn rvalue(&mut self, var: Var, value: &Rvalue) -> TokenStream {
+        let (span, site) = (self.function.names.location(var), self.function.names.site(var));
+        match value {
+            Rvalue::Const(rust, original) => {
+                self.witnesses.literals.insert(*original);
+                let literal = original.named("literal");
+                quote_spanned!(span=> #literal.of(#rust))
+            }
+            Rvalue::Zeroed => quote_spanned!(span=> __lanes::zeroed()),
+            Rvalue::Copy(of) | Rvalue::Counter { value: of, .. } => quote!(#of),
+            Rvalue::Subscript(of) => quote_spanned!(span=> #of.subscript()),
+            Rvalue::Query { method, origin, unit } => {
+                let index = self.index;
+                quote_spanned!(span=> __block.#method::<_, #index, #origin, #unit>(__acc, __group))
+            }
+            Rvalue::Apply(name, operands) => {
+                let apply = format_ident!("{}", ["unary", "binary", "ternary"][operands.len() - 1]);
+                let shapes = operands.iter().map(|_| quote!(_));
+                quote_spanned!(span=> __lanes::#apply::<#Rt::kernel_methods::#name, _, #(#shapes),*>(__group, #(#operands),*))
+            }
+            Rvalue::Convert(of, ty) => quote_spanned!(span=> __lanes::convert::<#ty, _, _>(__group, #of)),
+            Rvalue::ConvertLike(of, like) => {
+                quote_spanned!(span=> __lanes::convert_like(__group, #of, #like))
+            }
+            Rvalue::Pair(head, tail) => quote_spanned!(span=> __lanes::pair(#head, #tail)),
+            Rvalue::First(of) => quote_spanned!(span=> __lanes::first(#of)),
+            Rvalue::Rest(of) => quote_spanned!(span=> __lanes::rest(#of)),
+            Rvalue::Array(elements) => {
+                let bound = Self::bound(&self.shapes.value(var));
+                quote_spanned!(span=> __lanes::array([#(#bound.widen(__group, #elements)),*]))
+            }
+            Rvalue::Repeat(of, len) => quote_spanned!(span=> __lanes::repeat::<{ #len }, _, _>(__group, #of)),
+            Rvalue::Len(of) => quote_spanned!(span=> __lanes::len(&#of)),
+            Rvalue::Element { array, axis: Some(axis), .. } => {
+                let axis = format_ident!("axis{axis}");
+                quote_spanned!(span=> __lanes::#axis(__group, __mask, &#array, #site)?)
+            }
+            Rvalue::Element { array, index, .. } => {
+                quote_spanned!(span=> __lanes::element(__group, __mask, &#array, #index, #site)?)
+            }
+            Rvalue::SliceLen(memory) => quote!(#memory.length()),
+            Rvalue::Load(memory, index) => {
+                quote_spanned!(span=> #memory.load(__group, __mask, #index, #site)?)
+            }
+            Rvalue::Call(path, operands) => {
+                let (lanes, operands) =
+                    (emit::twin(path, "lanes"), operands.iter().map(|operand| operand.tokens("v")));
+                quote_spanned!(span=> unsafe { #lanes(__group, __mask, #(#operands),*) }?)
+            }
+            Rvalue::OfLane(of) => quote!(#of.of_lane(__lane)),
+            Rvalue::Vote(..) => unreachable!("a vote is a cut"),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Lane code: Rust in which a vector lane is a thread.
+//!
+//! `sweeps` and `strides` choose each loop's vector axis, `liveness` finds which assignments must blend, `shapes`
+//! bounds the shapes that rustc cannot infer, and `cuts` divides the body into pieces. `block` emits the code
+//! between pieces and `group` the code within one.
+//!
+//! The emitted `unsafe` blocks rely on these facts, which the analyses here establish: a stored value is read
+//! only in pieces that its definition dominates; a slot is released only when the loop body that took it ends;
+//! and, as rustc checks on the scalar body, a store goes only to writable memory.
+
+mod block;
+mod cuts;
+mod group;
+mod liveness;
+mod shapes;
+mod strides;
+mod sweeps;
+
+use crate::emit::Rt;
+use crate::passes;
+use crate::tree::{Function, Mem, Var};
+use liveness::Liveness;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use shapes::{Bound, Floor, Shapes};
+use std::collections::BTreeSet;
+use syn::Lifetime;
+
+/// The statements of a function that has bound the parameters. With an `index` type it has `acc`, and runs
+/// `__crowd` of `__block`; without, it runs `__mask` of `__group`. `owner` names this instantiation.
+pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStream) -> TokenStream {
+    let mut function = function.clone();
+    sweeps::choose(&mut function);
+    passes::lower(&mut function);
+    let liveness = Liveness::of(&function);
+    let shapes = Shapes::of(&function, &liveness);
+    let mut emitter =
+        Emitter { function: &function, index, liveness, shapes, witnesses: Witnesses::default(), regions: 0 };
+
+    let (parameters, stmts, result) = match index {
+        Some(_) => (
+            emitter.tie_parameters("stored"),
+            emitter.whole_block(),
+            function.result.map(|var| var.named("stored")),
+        ),
+        None => {
+            (emitter.tie_parameters("v"), emitter.whole_group(), function.result.map(|var| var.named("v")))
+        }
+    };
+    let shared = function.memories.iter().enumerate().filter_map(|(nth, memory)| {
+        let (name, generics) = (Mem(nth), memory.shared.as_ref()?);
+        Some(quote!(let #name = unsafe { __block.shared::<#owner, #generics>(#nth) }?;))
+    });
+    let Witnesses { shapes, literals } = emitter.witnesses;
+    let (shapes, literals) =
+        (shapes.iter().map(|var| var.named("shape")), literals.iter().map(|var| var.named("literal")));
+    let (items, result) = (&function.items, result.map_or(quote!(()), |result| quote!(#result)));
+    quote! {
+        use #Rt::{lanes as __lanes, scalar::KeepSubscript as _};
+        use ::core::option::Option::Some;
+        #(#items)*
+        #(let #shapes = __lanes::Bound::OPEN;)*
+        #(let #literals = __lanes::Literal::OPEN;)*
+        #parameters #(#shared)* #stmts
+        Some(#result)
+    }
+}
+
+/// Values that exist only so that rustc carries a type from one place to another.
+#[derive(Default)]
+struct Witnesses {
+    shapes: BTreeSet<Var>,
+    literals: BTreeSet<Var>,
+}
+
+struct Emitter<'a> {
+    function: &'a Function,
+    index: Option<&'a TokenStream>,
+    liveness: Liveness,
+    shapes: Shapes,
+    witnesses: Witnesses,
+    regions: usize,
+}
+
+impl Emitter<'_> {
+    /// The label of a Rust block or loop, which is left when no thread remains in it.
+    fn region(&mut self) -> Lifetime {
+        self.regions += 1;
+        Lifetime::new(&format!("'__region{}", self.regions), Span::call_site())
+    }
+
+    /// Lets bounds speak of the shape of `var`, which is held under this prefix.
+    fn tie(&mut self, var: Var, prefix: &str) -> Option<TokenStream> {
+        self.shapes.is_atom(var).then(|| {
+            self.witnesses.shapes.insert(var);
+            let tie = if prefix == "stored" { quote!(tie_stored) } else { quote!(tie) };
+            let (witness, holder) = (var.named("shape"), var.named(prefix));
+            quote!(#witness.#tie(&#holder);)
+        })
+    }
+
+    fn tie_parameters(&mut self, prefix: &str) -> TokenStream {
+        self.function.value_parameters().filter_map(|var| self.tie(var, prefix)).collect()
+    }
+
+    fn bound(bound: &Bound) -> TokenStream {
+        let floor = match bound.floor {
+            Floor::Block => format_ident!("BLOCK"),
+            Floor::Group => format_ident!("GROUP"),
+            Floor::Varying => format_ident!("VARYING"),
+        };
+        let atoms = bound.atoms.iter().map(|atom| atom.named("shape"));
+        quote!(__lanes::#floor #(.join(#atoms))*)
+    }
+}

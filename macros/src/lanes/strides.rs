@@ -1,0 +1,80 @@
+//! Finds grid-stride loops: neighbouring threads touch neighbouring elements, and each iteration leaps on. Such a
+//! loop goes outside the lane groups, so that the block reads memory in order.
+
+use crate::tree::{self, Label, Rvalue, Stmt, Var};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A step below this stays within what a group has just read.
+const SHORTEST_LEAP: u64 = 16;
+
+pub fn strided_loops(body: &[Stmt]) -> BTreeSet<Label> {
+    let definitions = Definitions(tree::definitions(body));
+    let is_strided = |stmt: &&Stmt| matches!(stmt, Stmt::Loop(_, body) if definitions.leaps(body));
+    tree::all(body).into_iter().filter(is_strided).filter_map(Stmt::label).collect()
+}
+
+struct Definitions<'a>(BTreeMap<Var, &'a Rvalue>);
+
+impl Definitions<'_> {
+    fn leaps(&self, body: &[Stmt]) -> bool {
+        let (stmts, inside) = (tree::all(body), tree::defined(body));
+        let indices = stmts.iter().filter_map(|stmt| match stmt {
+            Stmt::Store { index, .. } | Stmt::Let { value: Rvalue::Load(_, index), .. } => Some(*index),
+            _ => None,
+        });
+        let in_indices = self.terms(indices.collect());
+        stmts.iter().any(|stmt| {
+            let Stmt::Assign { var, value } = stmt else { return false };
+            let Some(Rvalue::Apply(name, operands)) = self.0.get(value) else { return false };
+            name == "add"
+                && !inside.contains(var)
+                && in_indices.contains(var)
+                && !operands.iter().any(|step| self.is_short(*step))
+                && self.terms(vec![*var]).iter().any(|term| self.numbers_threads(*term))
+        })
+    }
+
+    /// The variables that are added up in these, themselves included.
+    fn terms(&self, mut pending: Vec<Var>) -> BTreeSet<Var> {
+        let mut terms = BTreeSet::new();
+        while let Some(var) = pending.pop() {
+            match self.0.get(&var).filter(|_| terms.insert(var)) {
+                Some(Rvalue::Apply(name, operands)) if name == "add" || name == "sub" => {
+                    pending.extend(operands)
+                }
+                Some(
+                    Rvalue::Copy(of)
+                    | Rvalue::Subscript(of)
+                    | Rvalue::Convert(of, _)
+                    | Rvalue::Counter { value: of, .. },
+                )
+                | Some(Rvalue::Element { array: of, .. } | Rvalue::First(of) | Rvalue::Rest(of)) => {
+                    pending.push(*of)
+                }
+                _ => {}
+            }
+        }
+        terms
+    }
+
+    fn numbers_threads(&self, var: Var) -> bool {
+        match self.0.get(&var) {
+            Some(Rvalue::Query { method, unit, .. }) => {
+                method.to_string().ends_with("idx") && unit.to_string().ends_with("Threads")
+            }
+            other => other.is_some_and(|value| value.passes_acc()),
+        }
+    }
+
+    fn is_short(&self, step: Var) -> bool {
+        match self.0.get(&step) {
+            Some(Rvalue::Const(rust, _)) => syn::parse2::<syn::LitInt>(rust.clone())
+                .and_then(|step| step.base10_parse::<u64>())
+                .is_ok_and(|step| step < SHORTEST_LEAP),
+            Some(Rvalue::Subscript(of) | Rvalue::Convert(of, _) | Rvalue::ConvertLike(of, _)) => {
+                self.is_short(*of)
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Finds the `for` loops whose stores are consecutive in the counter, as along a row. Threads side by side would
+//! scatter, so such a loop also gets a form that takes one thread at a time, with iterations in the lanes.
+//!
+//! That is sound when no iteration needs another's result. Through variables, the syntax shows it. Through
+//! memory, the distances between the accesses do, and those are compared when the loop starts.
+
+use crate::tree::{
+    self, Direction, For, Function, Hazard, Label, Mem, Memory, Names, Operand, Rvalue, Stmt, Sweep, Var,
+};
+use std::collections::{BTreeSet, HashMap};
+
+pub fn choose(function: &mut Function) {
+    let Function { body, names, memories, .. } = function;
+    visit(body, names, memories);
+}
+
+fn visit(stmts: &mut [Stmt], names: &mut Names, memories: &[Memory]) {
+    for stmt in stmts {
+        let sweep = if let Stmt::For(counted) = stmt { sweep(counted, names, memories) } else { None };
+        stmt.bodies_mut().into_iter().for_each(|body| visit(body, names, memories));
+        if let Some(sweep) = sweep {
+            *stmt = Stmt::Sweep(Sweep { otherwise: vec![stmt.clone()], ..sweep });
+        }
+    }
+}
+
+/// How a value changes from one iteration to the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Motion {
+    Stays,
+    /// It grows by one.
+    Moves,
+}
+
+struct Access {
+    memory: Mem,
+    index: Var,
+    is_store: bool,
+}
+
+fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep> {
+    let For { counter, start, end, inclusive: false, step: None, direction: Direction::Up, body, .. } =
+        counted
+    else {
+        return None;
+    };
+    let (inside, mutable) = (tree::defined(body), tree::assigned(body));
+    if !mutable.is_subset(&inside) || !tree::escapes(body).is_empty() {
+        return None;
+    }
+    let accesses = accesses(body, memories)?;
+    let captured: Vec<Var> = tree::free(body).into_iter().filter(|var| var != counter).collect();
+    let motions = motions(body, *counter, &captured, &mutable);
+    let mut hazards = Vec::new();
+    for store in accesses.iter().filter(|access| access.is_store) {
+        (motions.get(&store.index) == Some(&Motion::Moves)).then_some(())?;
+        for other in
+            accesses.iter().filter(|other| other.memory == store.memory && other.index != store.index)
+        {
+            let other_moves = *motions.get(&other.index)? == Motion::Moves;
+            hazards.push(Hazard { stored: store.index, other: other.index, other_moves });
+        }
+    }
+    accesses.iter().find(|access| access.is_store)?;
+
+    let mut setup = Vec::new();
+    let mut own = |var: Var| (var, names.define(&mut setup, names.span(var), Rvalue::OfLane(var)));
+    let captures: HashMap<Var, Var> = captured.into_iter().map(&mut own).collect();
+    let mut first_iteration = captures.clone();
+    first_iteration.insert(*counter, own(*start).1);
+    let probed = needed_for(body, hazards.iter().flat_map(|hazard| [hazard.stored, hazard.other]).collect());
+    setup.extend(renamed(probed, &mut first_iteration, names));
+    for hazard in &mut hazards {
+        (hazard.stored, hazard.other) = (first_iteration[&hazard.stored], first_iteration[&hazard.other]);
+    }
+    let (mut in_lanes, lanes_counter) = (captures, names.var(names.span(*counter)));
+    in_lanes.insert(*counter, lanes_counter);
+    let body = renamed(body.clone(), &mut in_lanes, names);
+    Some(Sweep {
+        start: *start,
+        end: *end,
+        setup,
+        hazards,
+        counter: lanes_counter,
+        body,
+        otherwise: Vec::new(),
+    })
+}
+
+/// Every load and store, unless a barrier or a helper hides some that matter.
+fn accesses(body: &[Stmt], memories: &[Memory]) -> Option<Vec<Access>> {
+    let is_opaque = |operand: &Operand| match operand {
+        Operand::Acc => true,
+        Operand::Memory(memory) => memories[memory.0].writable,
+        Operand::Value(_) => false,
+    };
+    let mut accesses = Vec::new();
+    for stmt in tree::all(body) {
+        match *stmt {
+            Stmt::Store { memory, index, .. } => accesses.push(Access { memory, index, is_store: true }),
+            Stmt::Let { value: Rvalue::Load(memory, index), .. } => {
+                accesses.push(Access { memory, index, is_store: false })
+            }
+            Stmt::Let { value: Rvalue::Call(_, ref operands), .. } if operands.iter().any(is_opaque) => {
+                return None;
+            }
+            Stmt::Barrier => return None,
+            _ => {}
+        }
+    }
+    Some(accesses)
+}
+
+/// The values that stay or move, and that can be computed ahead of the loop.
+fn motions(body: &[Stmt], counter: Var, captured: &[Var], mutable: &BTreeSet<Var>) -> HashMap<Var, Motion> {
+    use Motion::{Moves, Stays};
+    let mut motions: HashMap<_, _> =
+        captured.iter().map(|var| (*var, Stays)).chain([(counter, Moves)]).collect();
+    for stmt in tree::all(body) {
+        let Stmt::Let { var, value, .. } = stmt else { continue };
+        let operands: Option<Vec<Motion>> =
+            value.operands().iter().map(|operand| motions.get(operand).copied()).collect();
+        let Some(operands) = operands.filter(|_| value.is_total() && !mutable.contains(var)) else {
+            continue;
+        };
+        let motion = match (value, &operands[..]) {
+            (Rvalue::Zeroed, _) => continue,
+            _ if !operands.contains(&Moves) => Stays,
+            (Rvalue::Copy(_) | Rvalue::Subscript(_), _) => Moves,
+            (Rvalue::Apply(name, _), [Moves, Stays]) if name == "add" || name == "sub" => Moves,
+            (Rvalue::Apply(name, _), [Stays, Moves]) if name == "add" => Moves,
+            _ => continue,
+        };
+        motions.insert(*var, motion);
+    }
+    motions
+}
+
+/// The definitions of `wanted`, and of what they are computed from, in order.
+fn needed_for(body: &[Stmt], mut wanted: BTreeSet<Var>) -> Vec<Stmt> {
+    let mut needed = Vec::new();
+    for stmt in tree::all(body).into_iter().rev() {
+        if stmt.defined().is_some_and(|var| wanted.contains(&var)) {
+            wanted.extend(stmt.vars());
+            needed.push(stmt.clone());
+        }
+    }
+    needed.reverse();
+    needed
+}
+
+/// A copy whose variables and labels are its own, since their shapes will differ from the original's.
+fn renamed(mut stmts: Vec<Stmt>, vars: &mut HashMap<Var, Var>, names: &mut Names) -> Vec<Stmt> {
+    let mut labels: HashMap<Label, Label> = HashMap::new();
+    tree::for_each_mut(&mut stmts, &mut |stmt| {
+        for var in stmt.vars_mut() {
+            *var = *vars.entry(*var).or_insert_with(|| names.var(names.span(*var)));
+        }
+        if let Stmt::Loop(label, _)
+        | Stmt::Block(label, _)
+        | Stmt::Break(label)
+        | Stmt::For(For { label, .. }) = stmt
+        {
+            *label = *labels.entry(*label).or_insert_with(|| names.label());
+        }
+    });
+    stmts
+}

@@ -1,0 +1,193 @@
+//! Expressions: operators, literals, casts and aggregates.
+
+use super::{Binding, Parser, refuse};
+use crate::tree::{Rvalue, Stmt, Var};
+use proc_macro2::Span;
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::*;
+
+/// An expression without its parentheses.
+pub fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(ExprGroup { expr, .. }) | Expr::Paren(ExprParen { expr, .. }) => bare(expr),
+        _ => expr,
+    }
+}
+
+/// The intrinsic behind an operator, and whether the operator assigns.
+fn intrinsic(op: &BinOp) -> Option<(&'static str, bool)> {
+    use BinOp::*;
+    let name = match op {
+        Add(_) | AddAssign(_) => "add",
+        Sub(_) | SubAssign(_) => "sub",
+        Mul(_) | MulAssign(_) => "mul",
+        Div(_) | DivAssign(_) => "div",
+        Rem(_) | RemAssign(_) => "rem",
+        BitAnd(_) | BitAndAssign(_) => "bitand",
+        BitOr(_) | BitOrAssign(_) => "bitor",
+        BitXor(_) | BitXorAssign(_) => "bitxor",
+        Shl(_) | ShlAssign(_) => "shl",
+        Shr(_) | ShrAssign(_) => "shr",
+        Eq(_) => return Some(("eq", false)),
+        Ne(_) => return Some(("ne", false)),
+        Lt(_) => return Some(("lt", false)),
+        Le(_) => return Some(("le", false)),
+        Gt(_) => return Some(("gt", false)),
+        Ge(_) => return Some(("ge", false)),
+        _ => return None,
+    };
+    Some((name, op.to_token_stream().to_string().ends_with('=')))
+}
+
+impl Parser<'_> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Result<Var> {
+        let value = self.expr(expr, true)?;
+        Ok(self.or_unit(value, expr.span()))
+    }
+
+    pub(super) fn values<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Var>> {
+        exprs.into_iter().map(|expr| self.value(expr)).collect()
+    }
+
+    /// Gives no variable for `()`, for what never finishes, or where the value is not `wanted`.
+    pub(super) fn expr(&mut self, expr: &Expr, wanted: bool) -> Result<Option<Var>> {
+        let span = expr.span();
+        if self.is_constant(expr) {
+            return Ok(Some(self.constant(span, expr)));
+        }
+        let value = match bare(expr) {
+            Expr::Block(block) => return self.labelled_block(block, wanted),
+            Expr::If(branch) => return self.branch(branch, wanted),
+            Expr::Match(choice) => return self.choice(choice, wanted),
+            Expr::Loop(repeat) => return self.endless_loop(repeat),
+            Expr::While(repeat) => return self.while_loop(repeat).map(|()| None),
+            Expr::ForLoop(repeat) => return self.for_loop(repeat).map(|()| None),
+            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => {
+                return self.jump(bare(expr)).map(|()| None);
+            }
+            Expr::Macro(call) => return self.macro_call(&call.mac).map(|()| None),
+            Expr::Call(call) => return self.call(call).map(Some),
+            Expr::MethodCall(call) => return self.method_call(call),
+            Expr::Binary(binary) => return self.binary(binary),
+            Expr::Assign(assign) => {
+                let value = self.value(&assign.right)?;
+                return self.assign(&assign.left, value).map(|()| None);
+            }
+            Expr::Path(_) | Expr::Index(_) | Expr::Field(_) => {
+                let place = self.place(expr)?;
+                self.read(&place)
+            }
+            Expr::Unary(ExprUnary { op: op @ (UnOp::Neg(_) | UnOp::Not(_)), expr, .. }) => {
+                let operand = self.value(expr)?;
+                self.apply(op.span(), if matches!(op, UnOp::Neg(_)) { "neg" } else { "not" }, &[operand])
+            }
+            Expr::Cast(cast) => {
+                let operand = self.value(&cast.expr)?;
+                self.define(span, Rvalue::Convert(operand, cast.ty.to_token_stream()))
+            }
+            Expr::Tuple(tuple) => {
+                let fields = self.values(&tuple.elems)?;
+                let unit = self.constant(span, quote!(()));
+                fields.into_iter().rfold(unit, |rest, field| self.define(span, Rvalue::Pair(field, rest)))
+            }
+            Expr::Array(array) => {
+                let elements = self.values(&array.elems)?;
+                self.define(span, Rvalue::Array(elements))
+            }
+            Expr::Repeat(repeat) => {
+                let element = self.value(&repeat.expr)?;
+                self.define(span, Rvalue::Repeat(element, repeat.len.to_token_stream()))
+            }
+            Expr::Reference(_) | Expr::Unary(_) => {
+                return refuse(expr, "a kernel can borrow only a whole slice or shared array; use values");
+            }
+            Expr::Range(_) => return refuse(expr, "a kernel can use a range only as a `for` loop's"),
+            Expr::Closure(_) => return refuse(expr, "kernels have no closures; use a `#[device]` function"),
+            Expr::Struct(_) => return refuse(expr, "kernels have no structs; use a tuple"),
+            Expr::Let(_) => return refuse(expr, "kernels have no `if let` or `while let`; use `match`"),
+            Expr::Unsafe(_) => return refuse(expr, "kernels have no `unsafe` code"),
+            _ => return refuse(expr, "kernels do not support this kind of expression"),
+        };
+        Ok(Some(value))
+    }
+
+    /// Whether the host should evaluate it as written. A cast or a sign settles a literal's type, so they stay
+    /// with it.
+    fn is_constant(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Lit(_) | Expr::Const(_) => true,
+            Expr::Path(_) => self.lookup(expr).is_none(),
+            Expr::Cast(cast) => self.is_constant(&cast.expr),
+            Expr::Unary(ExprUnary { op: UnOp::Neg(_) | UnOp::Not(_), expr, .. }) => {
+                matches!(bare(expr), Expr::Lit(_))
+            }
+            _ => false,
+        }
+    }
+
+    fn binary(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary) -> Result<Option<Var>> {
+        match intrinsic(op) {
+            Some((name, false)) => {
+                let operands = self.values([&**left, &**right])?;
+                Ok(Some(self.operation(op.span(), name, operands)))
+            }
+            Some((name, true)) => {
+                // As for primitives in Rust, the right side goes first.
+                let right = self.value(right)?;
+                let place = self.place(left)?;
+                let old = self.read(&place);
+                let new = self.operation(op.span(), name, vec![old, right]);
+                self.write(&place, new).map(|()| None)
+            }
+            None => {
+                let left = self.value(left)?;
+                self.lazy(op.span(), left, matches!(op, BinOp::And(_)), |parser| parser.value(right))
+                    .map(Some)
+            }
+        }
+    }
+
+    /// An intrinsic, after the checks that Rust makes for it.
+    pub(super) fn operation(&mut self, span: Span, name: &str, mut operands: Vec<Var>) -> Var {
+        match (name, &operands[..]) {
+            ("div" | "rem" | "div_ceil", &[dividend, divisor]) => {
+                self.out.push(Stmt::CheckDivision { dividend, divisor, span })
+            }
+            // Only the count's low bits matter, and any integer type keeps those.
+            ("shl" | "shr", &[shifted, count]) => {
+                operands[1] = self.define(span, Rvalue::ConvertLike(count, shifted))
+            }
+            ("clamp", &[_, least, greatest]) => {
+                let holds = self.apply(span, "le", &[least, greatest]);
+                self.out.push(Stmt::Require { holds, message: "`clamp` needs min <= max".into() });
+            }
+            _ => {}
+        }
+        self.apply(span, name, &operands)
+    }
+
+    /// `left && right`, or `left || right`. A right side that cannot be seen to run needs no branch.
+    pub(super) fn lazy(
+        &mut self,
+        span: Span,
+        left: Var,
+        is_and: bool,
+        right: impl FnOnce(&mut Self) -> Result<Var>,
+    ) -> Result<Var> {
+        let (mut stmts, right) = self.nested(right)?;
+        if stmts.iter().all(|stmt| matches!(stmt, Stmt::Let { value, .. } if value.is_total())) {
+            self.out.append(&mut stmts);
+            return Ok(self.apply(span, if is_and { "bitand" } else { "bitor" }, &[left, right]));
+        }
+        let result = self.define(span, Rvalue::Copy(left));
+        stmts.push(Stmt::Assign { var: result, value: right });
+        let (then, otherwise) = if is_and { (stmts, Vec::new()) } else { (Vec::new(), stmts) };
+        self.out.push(Stmt::If { condition: left, then, otherwise, span });
+        Ok(self.define(span, Rvalue::Copy(result)))
+    }
+
+    pub(super) fn is_acc(&self, expr: &Expr) -> bool {
+        matches!(self.borrowed(expr), Some(Binding::Acc))
+    }
+}

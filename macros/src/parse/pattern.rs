@@ -1,0 +1,105 @@
+//! Patterns: they name parts of a value, and in a `match` they test it.
+
+use super::{Binding, Parser, refuse};
+use crate::tree::{Rvalue, Var};
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Pat, RangeLimits, Result};
+
+impl Parser<'_> {
+    /// Brings the pattern's names into scope, and gives whether it matches, unless it always does.
+    pub(super) fn bind(&mut self, pattern: &Pat, value: Var) -> Result<Option<Var>> {
+        let span = pattern.span();
+        match pattern {
+            Pat::Wild(_) => Ok(None),
+            Pat::Paren(inner) => self.bind(&inner.pat, value),
+            Pat::Type(typed) => {
+                let value = self.ascribed(value, &typed.ty);
+                self.bind(&typed.pat, value)
+            }
+            Pat::Ident(name) if name.by_ref.is_none() => {
+                let mutable = name.mutability.is_some();
+                let var = if mutable { self.define(span, Rvalue::Copy(value)) } else { value };
+                self.scope.push((name.ident.clone(), Binding::Value { var, mutable }));
+                name.subpat.as_ref().map_or(Ok(None), |(_, inner)| self.test(inner, value))
+            }
+            Pat::Tuple(tuple) => self.each_part(tuple.elems.iter(), value, true, Self::bind),
+            Pat::Slice(array) => self.each_part(array.elems.iter(), value, false, Self::bind),
+            _ => refuse(pattern, "kernels do not support this kind of pattern"),
+        }
+    }
+
+    /// As [`bind`](Self::bind), in a `match`. Only rustc knows whether a name is a constant's, so this goes by
+    /// Rust's naming convention, and the scalar body denies any other naming.
+    pub(super) fn test(&mut self, pattern: &Pat, value: Var) -> Result<Option<Var>> {
+        let span = pattern.span();
+        match pattern {
+            Pat::Ident(name) if name.ident.to_string().starts_with(char::is_uppercase) => {
+                Ok(Some(self.compare(span, "eq", value, &name.ident)))
+            }
+            Pat::Lit(_) | Pat::Path(_) => Ok(Some(self.compare(span, "eq", value, pattern))),
+            Pat::Range(range) => {
+                let below = if matches!(range.limits, RangeLimits::Closed(_)) { "le" } else { "lt" };
+                let tests = [("ge", &range.start), (below, &range.end)]
+                    .map(|(order, limit)| Some(self.compare(span, order, value, limit.as_ref()?)));
+                Ok(self.combine(span, "bitand", tests.into_iter().flatten()))
+            }
+            Pat::Or(cases) => {
+                let names = self.scope.len();
+                let tests =
+                    cases.cases.iter().map(|case| self.test(case, value)).collect::<Result<Vec<_>>>()?;
+                if self.scope.len() > names {
+                    return refuse(pattern, "in a kernel, the sides of `|` cannot bind names");
+                }
+                Ok(tests
+                    .into_iter()
+                    .collect::<Option<Vec<_>>>()
+                    .and_then(|tests| self.combine(span, "bitor", tests)))
+            }
+            Pat::Paren(inner) => self.test(&inner.pat, value),
+            Pat::Tuple(tuple) => self.each_part(tuple.elems.iter(), value, true, Self::test),
+            Pat::Slice(array) => self.each_part(array.elems.iter(), value, false, Self::test),
+            _ => self.bind(pattern, value),
+        }
+    }
+
+    /// `let pattern;`
+    pub(super) fn declare(&mut self, pattern: &Pat) -> Result<()> {
+        let (name, ty) = match pattern {
+            Pat::Type(typed) => (&*typed.pat, Some(&typed.ty)),
+            _ => (pattern, None),
+        };
+        let Pat::Ident(name) = name else { return refuse(name, "give this a plain name, or a value") };
+        let mut var = self.define(name.span(), Rvalue::Zeroed);
+        if let Some(ty) = ty {
+            var = self.ascribed(var, ty);
+        }
+        self.scope.push((name.ident.clone(), Binding::Value { var, mutable: true }));
+        Ok(())
+    }
+
+    fn each_part<'p>(
+        &mut self,
+        patterns: impl Iterator<Item = &'p Pat>,
+        whole: Var,
+        is_tuple: bool,
+        each: fn(&mut Self, &Pat, Var) -> Result<Option<Var>>,
+    ) -> Result<Option<Var>> {
+        let mut tests = Vec::new();
+        for (at, pattern) in patterns.enumerate() {
+            let part = self.part(whole, at, is_tuple, pattern.span());
+            tests.extend(each(self, pattern, part)?);
+        }
+        Ok(self.combine(self.function.names.span(whole), "bitand", tests))
+    }
+
+    fn compare(&mut self, span: Span, order: &str, value: Var, constant: impl ToTokens) -> Var {
+        let constant = self.constant(span, constant);
+        self.apply(span, order, &[value, constant])
+    }
+
+    fn combine(&mut self, span: Span, op: &str, tests: impl IntoIterator<Item = Var>) -> Option<Var> {
+        tests.into_iter().reduce(|all, test| self.apply(span, op, &[all, test]))
+    }
+}

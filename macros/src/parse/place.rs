@@ -1,0 +1,165 @@
+//! What can be read and assigned: variables, their fields and elements, and elements of memory.
+
+use super::{Binding, Parser, bare, refuse};
+use crate::tree::{Mem, Rvalue, Stmt, Var};
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprLit, Lit, Member, Result};
+
+/// Its subscripts have been evaluated; reading and writing evaluate nothing again.
+pub enum Place {
+    Variable {
+        var: Var,
+        mutable: bool,
+        span: Span,
+    },
+    Memory(Mem, Var),
+    Element {
+        array: Box<Place>,
+        index: Var,
+        axis: Option<usize>,
+    },
+    /// A tuple's first field.
+    First(Box<Place>, Span),
+    /// A tuple's other fields.
+    Rest(Box<Place>, Span),
+}
+
+/// How many axes a position can have.
+const AXES: usize = 4;
+
+impl Parser<'_> {
+    pub(super) fn place(&mut self, expr: &Expr) -> Result<Place> {
+        let span = expr.span();
+        match (bare(expr), self.lookup(expr)) {
+            (_, Some(Binding::Value { var, mutable })) => Ok(Place::Variable { var, mutable, span }),
+            (_, Some(Binding::Acc)) => {
+                refuse(expr, "the accelerator can only be asked, or passed to a helper")
+            }
+            (_, Some(Binding::Memory(_))) => {
+                refuse(expr, "a slice can only be indexed, or passed to a helper")
+            }
+            (Expr::Index(indexed), _) => {
+                if matches!(bare(&indexed.index), Expr::Range(_)) {
+                    return refuse(
+                        &indexed.index,
+                        "kernels have no sub-slices; add the offset to each index",
+                    );
+                }
+                let span = indexed.bracket_token.span.open();
+                if let Some(Binding::Memory(memory)) = self.borrowed(&indexed.expr) {
+                    return Ok(Place::Memory(memory, self.subscript(&indexed.index, span)?));
+                }
+                let array = Box::new(self.place(&indexed.expr)?);
+                let literal = match bare(&indexed.index) {
+                    Expr::Lit(ExprLit { lit: Lit::Int(at), .. }) => at.base10_parse().ok(),
+                    _ => None,
+                };
+                Ok(Place::Element {
+                    array,
+                    index: self.subscript(&indexed.index, span)?,
+                    axis: literal.filter(|&at| at < AXES),
+                })
+            }
+            (Expr::Field(field), _) => match &field.member {
+                Member::Unnamed(at) => Ok(Self::field(self.place(&field.base)?, at.index as usize, span)),
+                Member::Named(name) => refuse(name, "kernels have no structs; use a tuple"),
+            },
+            _ => Ok(Place::Variable { var: self.value(expr)?, mutable: false, span }),
+        }
+    }
+
+    pub(super) fn subscript(&mut self, index: &Expr, span: Span) -> Result<Var> {
+        let index = self.value(index)?;
+        Ok(self.define(span, Rvalue::Subscript(index)))
+    }
+
+    fn field(tuple: Place, at: usize, span: Span) -> Place {
+        Place::First(Box::new((0..at).fold(tuple, |tuple, _| Place::Rest(Box::new(tuple), span))), span)
+    }
+
+    /// Field `at` of a tuple, or element `at` of an array.
+    pub(super) fn part(&mut self, whole: Var, at: usize, is_tuple: bool, span: Span) -> Var {
+        let whole = Place::Variable { var: whole, mutable: false, span };
+        let part = if is_tuple {
+            Self::field(whole, at, span)
+        } else {
+            Place::Element {
+                array: Box::new(whole),
+                index: self.constant(span, at),
+                axis: (at < AXES).then_some(at),
+            }
+        };
+        self.read(&part)
+    }
+
+    pub(super) fn read(&mut self, place: &Place) -> Var {
+        let (span, value) = match place {
+            Place::Variable { var, mutable: false, .. } => return *var,
+            Place::Variable { var, span, .. } => (*span, Rvalue::Copy(*var)),
+            Place::Memory(memory, index) => (self.function.names.span(*index), Rvalue::Load(*memory, *index)),
+            Place::Element { array, index, axis } => (
+                self.function.names.span(*index),
+                Rvalue::Element { array: self.whole(array), index: *index, axis: *axis },
+            ),
+            Place::First(tuple, span) => (*span, Rvalue::First(self.read(tuple))),
+            Place::Rest(tuple, span) => (*span, Rvalue::Rest(self.read(tuple))),
+        };
+        self.define(span, value)
+    }
+
+    /// An array, without copying it where it is a variable of its own.
+    pub(super) fn whole(&mut self, array: &Place) -> Var {
+        if let Place::Variable { var, .. } = array { *var } else { self.read(array) }
+    }
+
+    pub(super) fn write(&mut self, place: &Place, value: Var) -> Result<()> {
+        match place {
+            Place::Variable { mutable: false, span, .. } => {
+                return Err(Error::new(*span, "cannot assign to this: it is not a `let mut` variable"));
+            }
+            Place::Variable { var, .. } => self.out.push(Stmt::Assign { var: *var, value }),
+            Place::Memory(memory, index) => {
+                self.out.push(Stmt::Store { memory: *memory, index: *index, value })
+            }
+            Place::Element { array, index, .. } => {
+                if let Place::Variable { var, mutable: true, .. } = **array {
+                    self.out.push(Stmt::AssignElement { array: var, index: *index, value });
+                    return Ok(());
+                }
+                let (old, span) = (self.read(array), self.function.names.span(*index));
+                let changed = self.define(span, Rvalue::Copy(old));
+                self.out.push(Stmt::AssignElement { array: changed, index: *index, value });
+                let new = self.define(span, Rvalue::Copy(changed));
+                return self.write(array, new);
+            }
+            Place::First(tuple, span) | Place::Rest(tuple, span) => {
+                let old = self.read(tuple);
+                let new = match place {
+                    Place::First(..) => Rvalue::Pair(value, self.define(*span, Rvalue::Rest(old))),
+                    _ => Rvalue::Pair(self.define(*span, Rvalue::First(old)), value),
+                };
+                let new = self.define(*span, new);
+                return self.write(tuple, new);
+            }
+        }
+        Ok(())
+    }
+
+    /// `target = value`, where the target may be a tuple or an array of places.
+    pub(super) fn assign(&mut self, target: &Expr, value: Var) -> Result<()> {
+        let (parts, is_tuple) = match bare(target) {
+            Expr::Infer(_) => return Ok(()),
+            Expr::Tuple(tuple) => (&tuple.elems, true),
+            Expr::Array(array) => (&array.elems, false),
+            _ => {
+                let place = self.place(target)?;
+                return self.write(&place, value);
+            }
+        };
+        parts.iter().enumerate().try_for_each(|(at, target)| {
+            let part = self.part(value, at, is_tuple, target.span());
+            self.assign(target, part)
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! What a function's parameters are, by their syntax.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::*;
+
+pub struct Parameter {
+    pub pattern: Pat,
+    pub kind: ParameterKind,
+}
+
+pub enum ParameterKind {
+    /// `&A`, with the index type that its bound gives.
+    Acc {
+        ty: Type,
+        index: TokenStream,
+    },
+    Slice {
+        element: Type,
+        writable: bool,
+    },
+    Value(Type),
+}
+
+pub fn parameters(signature: &Signature) -> Result<Vec<Parameter>> {
+    if let Some(token) = &signature.asyncness {
+        return Err(Error::new_spanned(token, "a kernel cannot be `async`"));
+    }
+    if let Safety::Unsafe(token) = &signature.safety {
+        return Err(Error::new_spanned(token, "a kernel cannot be `unsafe`"));
+    }
+    let parameter = |input: &FnArg| match input {
+        FnArg::Receiver(receiver) => {
+            Err(Error::new_spanned(receiver, "kernels and helpers are free functions"))
+        }
+        FnArg::Typed(typed) => {
+            Ok(Parameter { pattern: (*typed.pat).clone(), kind: kind(&typed.ty, &signature.generics)? })
+        }
+    };
+    signature.inputs.iter().map(parameter).collect()
+}
+
+/// The accelerator's type, and its index type.
+pub fn acc(parameters: &[Parameter]) -> Option<(&Type, &TokenStream)> {
+    parameters.iter().find_map(|parameter| match &parameter.kind {
+        ParameterKind::Acc { ty, index } => Some((ty, index)),
+        _ => None,
+    })
+}
+
+fn kind(ty: &Type, generics: &Generics) -> Result<ParameterKind> {
+    let Type::Reference(reference) = bare(ty) else {
+        if acc_index(bare(ty), generics).is_some() {
+            return Err(Error::new_spanned(ty, "take the accelerator by reference: `acc: &A`"));
+        }
+        return Ok(ParameterKind::Value(ty.clone()));
+    };
+    match bare(&reference.elem) {
+        Type::Slice(TypeSlice { elem, .. }) | Type::Array(TypeArray { elem, .. }) => {
+            Ok(ParameterKind::Slice { element: (**elem).clone(), writable: reference.mutability.is_some() })
+        }
+        target => match acc_index(target, generics) {
+            Some(index) => Ok(ParameterKind::Acc { ty: target.clone(), index }),
+            None => Err(Error::new_spanned(
+                ty,
+                "only the accelerator and slices are passed by reference; pass this by value",
+            )),
+        },
+    }
+}
+
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(TypeGroup { elem, .. }) | Type::Paren(TypeParen { elem, .. }) => bare(elem),
+        _ => ty,
+    }
+}
+
+/// The `I` of the `Acc<I>` that bounds `ty`, if one does.
+fn acc_index(ty: &Type, generics: &Generics) -> Option<TokenStream> {
+    let bounds = match ty {
+        Type::ImplTrait(opaque) => opaque.bounds.iter().collect(),
+        Type::Path(path) => bounds_of(path.path.get_ident()?, generics),
+        _ => return None,
+    };
+    let acc = bounds.into_iter().find_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => bound.path.segments.last().filter(|last| last.ident == "Acc"),
+        _ => None,
+    })?;
+    if let PathArguments::AngleBracketed(arguments) = &acc.arguments
+        && let Some(GenericArgument::Type(index)) = arguments.args.first()
+    {
+        return Some(index.to_token_stream());
+    }
+    Some(quote!(::core::primitive::usize))
+}
+
+fn bounds_of<'a>(name: &Ident, generics: &'a Generics) -> Vec<&'a TypeParamBound> {
+    let inline = generics.type_params().filter(|param| param.ident == *name).flat_map(|param| &param.bounds);
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let in_clause = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(PredicateType { bounded_ty: Type::Path(ty), bounds, .. })
+            if ty.path.is_ident(name) =>
+        {
+            Some(bounds)
+        }
+        _ => None,
+    });
+    inline.chain(in_clause.flatten()).collect()
+}
