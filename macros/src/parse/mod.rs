@@ -70,7 +70,10 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], is_kernel: bool) -> Res
         match stmt {
             Stmt::Item(item @ (Item::Const(_) | Item::Use(_))) => parser.function.items.push(item.clone()),
             _ => {
-                return refuse(stmt, "only `const` and `use` items can be inside a kernel; move this outside");
+                return refuse(
+                    stmt,
+                    "only `const` and `use` items can be inside a kernel; move this outside",
+                );
             }
         }
     }

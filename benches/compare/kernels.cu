@@ -1,0 +1,65 @@
+// The kernels of kernels.rs as hand-written CUDA: unchecked, with `int` indices, and free to fuse.
+
+#define GROUP 256
+#define TILE 16
+#define KERNEL extern "C" __global__ void
+
+KERNEL triad(double* __restrict__ a, const double* __restrict__ b, const double* __restrict__ c, double scalar) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    a[i] = b[i] + scalar * c[i];
+}
+
+KERNEL dot(double* __restrict__ sums, const double* __restrict__ a, const double* __restrict__ b, int n) {
+    __shared__ double part[GROUP];
+    int t = threadIdx.x;
+    double sum = 0.0;
+    for (int i = blockIdx.x * blockDim.x + t; i < n; i += gridDim.x * blockDim.x) sum += a[i] * b[i];
+    part[t] = sum;
+    for (int step = GROUP / 2; step > 0; step /= 2) {
+        __syncthreads();
+        if (t < step) part[t] += part[t + step];
+    }
+    if (t == 0) sums[blockIdx.x] = part[0];
+}
+
+KERNEL matmul(float* __restrict__ c, const float* __restrict__ a, const float* __restrict__ b, int n) {
+    __shared__ float tile_a[TILE][TILE], tile_b[TILE][TILE];
+    int tx = threadIdx.x, ty = threadIdx.y;
+    int x = blockIdx.x * blockDim.x + tx, y = blockIdx.y * blockDim.y + ty;
+    float sum = 0.0f;
+    for (int base = 0; base < n; base += TILE) {
+        tile_a[ty][tx] = a[y * n + base + tx];
+        tile_b[ty][tx] = b[(base + ty) * n + x];
+        __syncthreads();
+#pragma unroll
+        for (int k = 0; k < TILE; k++) sum += tile_a[ty][k] * tile_b[k][tx];
+        __syncthreads();
+    }
+    c[y * n + x] = sum;
+}
+
+KERNEL mandelbrot(unsigned* out, int n, int limit) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    float step = 3.0f / n;
+    float cr = -2.0f + x * step, ci = -1.5f + y * step;
+    float zr = 0.0f, zi = 0.0f;
+    int count = 0;
+    while (count < limit && zr * zr + zi * zi <= 4.0f) {
+        float next = zr * zr - zi * zi + cr;
+        zi = 2.0f * zr * zi + ci;
+        zr = next;
+        count++;
+    }
+    out[y * n + x] = count;
+}
+
+KERNEL gauss(double* m, int n) {
+    int row = threadIdx.x, width = n + 1;
+    for (int pivot = 0; pivot < n - 1; pivot++) {
+        if (row > pivot) {
+            double factor = m[row * width + pivot] / m[pivot * width + pivot];
+            for (int col = pivot; col < width; col++) m[row * width + col] -= factor * m[pivot * width + col];
+        }
+        __syncthreads();
+    }
+}

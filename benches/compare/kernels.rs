@@ -1,0 +1,103 @@
+//! Kernels as a CUDA programmer writes them, not tuned for a CPU. `kernels.cu` has the same, line for line.
+
+use guanaco::prelude::*;
+use guanaco_test_helpers::{at, position, tile_step};
+
+pub const GROUP: usize = 256;
+pub const TILE: usize = 16;
+
+/// `n` is a multiple of `GROUP`.
+#[kernel]
+pub fn triad<A: Acc<Dim = U1>, T: Real>(acc: &A, a: &mut [T], b: &[T], c: &[T], scalar: T) {
+    let i = acc.global_idx();
+    a[i] = b[i] + scalar * c[i];
+}
+
+/// One partial sum for each block; the host adds them.
+#[kernel]
+pub fn dot<A: Acc<Dim = U1>, T: Real>(acc: &A, sums: &mut [T], a: &[T], b: &[T], n: usize) {
+    let mut part = acc.shared::<T, GROUP>();
+    let t = acc.thread_idx();
+    let mut sum = T::zero();
+    for i in (acc.global_idx()..n).step_by(acc.global_count()) {
+        sum += a[i] * b[i];
+    }
+    part[t] = sum;
+    let mut step = GROUP / 2;
+    while step > 0 {
+        acc.sync_block();
+        if t < step {
+            part[t] += part[t + step];
+        }
+        step /= 2;
+    }
+    if t == 0 {
+        sums[acc.block_idx()] = part[0];
+    }
+}
+
+/// `n` is a multiple of `TILE`.
+#[kernel]
+pub fn matmul<A: Acc<Dim = U2>, T: Real>(acc: &A, c: &mut [T], a: &[T], b: &[T], n: usize) {
+    let mut tile_a = acc.shared::<T, { TILE * TILE }>();
+    let mut tile_b = acc.shared::<T, { TILE * TILE }>();
+    let (ty, tx) = (acc.idx::<Block, Threads>()[0], acc.idx::<Block, Threads>()[1]);
+    let (y, x) = (acc.idx::<Grid, Threads>()[0], acc.idx::<Grid, Threads>()[1]);
+    let mut sum = T::zero();
+    for base in (0..n).step_by(TILE) {
+        tile_a[ty * TILE + tx] = a[y * n + base + tx];
+        tile_b[ty * TILE + tx] = b[(base + ty) * n + x];
+        acc.sync_block();
+        for k in 0..TILE {
+            sum += tile_a[ty * TILE + k] * tile_b[k * TILE + tx];
+        }
+        acc.sync_block();
+    }
+    c[y * n + x] = sum;
+}
+
+/// The same, with its indices, tile step and barriers in another crate's generic helpers.
+#[kernel]
+pub fn matmul_with_helpers<A: Acc<Dim = U2>, T: Real>(acc: &A, c: &mut [T], a: &[T], b: &[T], n: usize) {
+    let mut tile_a = acc.shared::<T, { TILE * TILE }>();
+    let mut tile_b = acc.shared::<T, { TILE * TILE }>();
+    let (ty, tx) = position::<A, usize, Block>(acc);
+    let (y, x) = position::<A, usize, Grid>(acc);
+    let mut sum = T::zero();
+    for base in (0..n).step_by(TILE) {
+        let entries = (a[at(y, base + tx, n)], b[at(base + ty, x, n)]);
+        sum = tile_step::<A, T, TILE>(acc, &mut tile_a, &mut tile_b, entries, sum);
+    }
+    c[at(y, x, n)] = sum;
+}
+
+#[kernel]
+pub fn mandelbrot<A: Acc<Dim = U2>>(acc: &A, out: &mut [u32], n: usize, limit: u32) {
+    let (y, x) = (acc.idx::<Grid, Threads>()[0], acc.idx::<Grid, Threads>()[1]);
+    let step = 3.0 / n as f32;
+    let (cr, ci) = (-2.0 + x as f32 * step, -1.5 + y as f32 * step);
+    let (mut zr, mut zi) = (0.0, 0.0);
+    let mut count = 0;
+    while count < limit && zr * zr + zi * zi <= 4.0 {
+        let next = zr * zr - zi * zi + cr;
+        zi = 2.0 * zr * zi + ci;
+        zr = next;
+        count += 1;
+    }
+    out[y * n + x] = count;
+}
+
+/// Forward elimination of an `n` × `n + 1` matrix: one block, with a thread for each row.
+#[kernel]
+pub fn gauss<A: Acc<Dim = U1>, T: Real>(acc: &A, m: &mut [T], n: usize) {
+    let (row, width) = (acc.thread_idx(), n + 1);
+    for pivot in 0..n - 1 {
+        if row > pivot {
+            let factor = m[row * width + pivot] / m[pivot * width + pivot];
+            for col in pivot..width {
+                m[row * width + col] -= factor * m[pivot * width + col];
+            }
+        }
+        acc.sync_block();
+    }
+}

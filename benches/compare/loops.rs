@@ -1,0 +1,68 @@
+//! What a Rust programmer would write instead, on rayon. Each is the reference for its case's result too.
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+/// Elements that a task takes at a time.
+const CHUNK: usize = 1 << 13;
+
+/// Compiles a loop for the widest vectors of the machine, as `-C target-cpu=native` would.
+macro_rules! native {
+    ($body:expr) => {
+        dispatch!(Level::new(), _simd => $body)
+    };
+}
+
+pub fn triad(a: &mut [f64], b: &[f64], c: &[f64], scalar: f64) {
+    a.par_chunks_mut(CHUNK).zip(b.par_chunks(CHUNK)).zip(c.par_chunks(CHUNK)).for_each(|((a, b), c)| {
+        native!(for ((a, b), c) in a.iter_mut().zip(b).zip(c) {
+            *a = b + scalar * c;
+        });
+    });
+}
+
+/// A float sum cannot be reordered, so wider vectors would not help this one.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.par_iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+pub fn matmul(c: &mut [f32], a: &[f32], b: &[f32], n: usize) {
+    c.par_chunks_mut(n).zip(a.par_chunks(n)).for_each(|(row, factors)| {
+        row.fill(0.0);
+        native!(for (factor, other) in factors.iter().zip(b.chunks(n)) {
+            for (sum, entry) in row.iter_mut().zip(other) {
+                *sum += factor * entry;
+            }
+        });
+    });
+}
+
+pub fn mandelbrot(out: &mut [u32], n: usize, limit: u32) {
+    let step = 3.0 / n as f32;
+    out.par_chunks_mut(n).enumerate().for_each(|(y, row)| {
+        native!(for (x, out) in row.iter_mut().enumerate() {
+            let (cr, ci) = (-2.0 + x as f32 * step, -1.5 + y as f32 * step);
+            let (mut zr, mut zi, mut count) = (0.0f32, 0.0f32, 0);
+            while count < limit && zr * zr + zi * zi <= 4.0 {
+                (zr, zi) = (zr * zr - zi * zi + cr, 2.0 * zr * zi + ci);
+                count += 1;
+            }
+            *out = count;
+        });
+    });
+}
+
+/// On one thread, which at these sizes beats sharing out each pivot's rows.
+pub fn gauss(m: &mut [f64], n: usize) {
+    let width = n + 1;
+    native!(for pivot in 0..n - 1 {
+        let (done, below) = m.split_at_mut((pivot + 1) * width);
+        let pivot_row = &done[pivot * width + pivot..];
+        for row in below.chunks_exact_mut(width) {
+            let factor = row[pivot] / pivot_row[0];
+            for (entry, above) in row[pivot..].iter_mut().zip(pivot_row) {
+                *entry -= factor * above;
+            }
+        }
+    });
+}

@@ -1,0 +1,63 @@
+//! Times guanaco beside its peers: `cargo bench --bench compare -- [FILTER]`.
+//!
+//! Each result is checked, and each line of CSV is one case on one device against one peer.
+
+mod cases;
+mod contenders;
+mod kernels;
+mod loops;
+mod race;
+mod solve;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use guanaco::prelude::*;
+
+type Case = fn(&str, &AnyDevice, usize) -> Result<()>;
+
+/// A name without a suffix is the case's usual size.
+const CASES: &[(&str, Case, usize)] = &[
+    ("triad", cases::triad, 1 << 25),
+    ("triad_small", cases::triad, 1 << 16),
+    ("dot", cases::dot, 1 << 25),
+    ("dot_small", cases::dot, 300_007),
+    ("matmul", cases::matmul, 1024),
+    ("matmul_small", cases::matmul, 208),
+    ("matmul_large", cases::matmul, 2000),
+    ("matmul_helpers", cases::matmul_helpers, 1024),
+    ("mandelbrot", cases::mandelbrot, 2048),
+    ("mandelbrot_small", cases::mandelbrot, 208),
+    ("gauss", cases::gauss, 256),
+    ("gauss_small", cases::gauss, 37),
+    ("solve_64", solve::solve, 64),
+    ("solve_500", solve::solve, 500),
+    ("solve_2003", solve::solve, 2003),
+];
+
+/// Times guanaco beside its peers, on `threaded` and on the first GPU.
+#[derive(Parser)]
+struct Options {
+    /// Run only the lines whose `case,device` contains this
+    #[arg(default_value = "")]
+    filter: String,
+
+    /// `cargo bench` passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let filter = Options::parse().filter;
+    let mut devices = vec![AnyDevice::from(Threaded::open(0)?)];
+    match Cuda::open(0) {
+        Ok(gpu) => devices.push(gpu.into()),
+        Err(error) => eprintln!("leaving out the peer `cuda`: {error}"),
+    }
+    let lines = devices.iter().flat_map(|device| CASES.iter().map(move |case| (device, case)));
+    let lines: Vec<_> =
+        lines.filter(|(device, (name, ..))| format!("{name},{device}").contains(&filter)).collect();
+    ensure!(!lines.is_empty(), "no case matches `{filter}`");
+    devices.iter().for_each(|device| eprintln!("{device}: {}", device.properties().model));
+    race::header();
+    lines.into_iter().try_for_each(|(device, (name, case, size))| case(name, device, *size))
+}

@@ -1,0 +1,139 @@
+//! Operators, methods and casts on edge values. Each result has the bits that Rust gives on the host.
+
+use crate::harness::*;
+use guanaco::Result;
+use guanaco::prelude::*;
+
+/// Defines a test that applies each expression to every pair of `$values`, with both operands differing between
+/// threads, and compares the bits with the host's.
+macro_rules! pairs {
+    ($test:ident, $ty:ty, $values:expr, $as_bits:expr, [$($function:ident = |$a:ident, $b:ident| $result:expr;)*]) => {
+        fn $test(queue: &TestQueue) -> Result<()> {
+            $(#[device]
+            fn $function($a: $ty, $b: $ty) -> $ty {
+                $result
+            })*
+
+            #[kernel]
+            fn apply<A: Acc<Dim = U1>>(acc: &A, out: &mut [$ty], values: &[$ty]) {
+                let (g, count) = (acc.global_idx(), acc.global_count());
+                let results = [$($function(values[g / values.len()], values[g % values.len()])),*];
+                for at in 0..results.len() {
+                    out[at * count + g] = results[at];
+                }
+            }
+
+            let (values, functions): (&[$ty], &[(&str, fn($ty, $ty) -> $ty)]) = (&$values, &[$((stringify!($function), $function)),*]);
+            let (count, on_device) = (values.len() * values.len(), queue.upload(values)?);
+            let got = output(queue, count * functions.len(), |out| queue.launch(blocks_of(1, count), apply(out, &on_device)))?;
+            for ((name, function), got) in functions.iter().zip(got.chunks(count)) {
+                for (at, &got) in got.iter().enumerate() {
+                    let (a, b) = (values[at / values.len()], values[at % values.len()]);
+                    assert_eq!($as_bits(got), $as_bits(function(a, b)), "{name}({a:?}, {b:?}) gave {got:?}");
+                }
+            }
+            Ok(())
+        }
+    };
+}
+
+macro_rules! integers {
+    ($($test:ident $ty:ty),*) => {$(
+        pairs!($test, $ty, [0, 1, 2, 7, 8, 33, 100, <$ty>::MAX - 1, <$ty>::MAX, <$ty>::MIN, <$ty>::MIN + 1, !0, !6], std::convert::identity, [
+            add = |a, b| a.wrapping_add(b);
+            sub = |a, b| a.wrapping_sub(b);
+            mul = |a, b| a.wrapping_mul(b);
+            neg = |a, _b| a.wrapping_neg();
+            div = |a, b| if b == 0 || b == !0 { 0 } else { a / b };
+            rem = |a, b| if b == 0 || b == !0 { 0 } else { a % b };
+            bits = |a, b| (a & b) ^ (!a | b >> 1);
+            shl = |a, b| a.wrapping_shl(b as u32);
+            shr = |a, b| a.wrapping_shr(b as u32);
+            order = |a, b| (a < b) as $ty + 2 * (a <= b) as $ty + 4 * (a > b) as $ty + 8 * (a >= b) as $ty + 16 * (a != b) as $ty;
+            ends = |a, b| a.min(b) ^ a.max(b).clamp(2, 100);
+            saturating_add = |a, b| a.saturating_add(b);
+            saturating_sub = |a, b| a.saturating_sub(b);
+            narrowed = |a, b| (a as i8 as u32 ^ b as u16 as u32) as $ty;
+            through_floats = |a, b| (a as f32) as $ty ^ (b as f64 * 0.5) as $ty;
+        ]);
+    )*};
+}
+
+integers!(on_i8 i8, on_u8 u8, on_i16 i16, on_u32 u32, on_i32 i32, on_i64 i64, on_usize usize);
+
+macro_rules! floats {
+    ($($test:ident $ty:ident),*) => {$(
+        pairs!($test, $ty, [
+            0.0, -0.0, 1.0, -2.5, 0.5, 0.1, 3.9, 1.0 + $ty::EPSILON, 5e9, -5e9, 2147483648.0, 1e19, $ty::MAX,
+            $ty::MIN_POSITIVE / 4.0, $ty::INFINITY, $ty::NEG_INFINITY, $ty::NAN,
+        ], |x: $ty| (!x.is_nan()).then(|| x.to_bits()), [
+            add = |a, b| a + b;
+            sub = |a, b| a - b;
+            mul = |a, b| a * b;
+            div = |a, b| a / b;
+            rem = |a, b| a % b;
+            unfused = |a, b| a * a - b;
+            fused = |a, b| a.mul_add(a, -b);
+            sqrt = |a, b| a.sqrt() + b.abs().recip();
+            // Which of two zeros is the least is left open, so the sum makes both positive.
+            min = |a, b| a.min(b) + 0.0;
+            max = |a, b| $ty::max(a, b) + 0.0;
+            clamp = |a, _b| a.clamp(-1.0, 2.0);
+            sign = |a, b| if b.is_nan() { -a } else { a.copysign(b) };
+            floor = |a, _b| a.floor();
+            ceil = |a, _b| a.ceil();
+            trunc = |a, _b| a.trunc();
+            round = |a, _b| a.round();
+            order = |a, b| ((a < b) as u8 + 2 * (a >= b) as u8 + 4 * (a == b) as u8 + 8 * (a != b) as u8) as $ty;
+            class = |a, b| (a.is_finite() as u8 + 2 * (b.is_infinite() ^ a.is_nan()) as u8) as $ty;
+            to_32_bits = |a, b| (a as u32 % 1021) as $ty + (b as i32 % 1021) as $ty * 2048.0;
+            to_64_bits = |a, b| (a as u64 % 1021) as $ty + (b as i64 % 1021) as $ty * 2048.0;
+            to_8_bits = |a, b| a as u8 as $ty + b as i8 as $ty * 512.0;
+            other_width = |a, b| (a as f32 as f64 + b as f64) as $ty;
+        ]);
+    )*};
+}
+
+floats!(on_f32 f32, on_f64 f64);
+
+#[kernel]
+fn wrap<A: Acc<Dim = U1>>(acc: &A, out: &mut [i64], big: i32, count: u32) {
+    let t = acc.thread_idx() as i32;
+    let wide: u64 = 1 << 40;
+    let results = [
+        (big + t) as i64,
+        (big * (t + 1)) as i64,
+        (1 << (count + t as u32)) as i64,
+        (-(-big - t)) as i64,
+        3_000_000_000 as i64 + wide as i64,
+    ];
+    for at in 0..5 {
+        out[at * 2 + acc.thread_idx()] = results[at];
+    }
+}
+
+fn operators_wrap_as_in_a_release_build(queue: &TestQueue) -> Result<()> {
+    let got = output(queue, 10, |out| queue.launch(blocks_of(1, 2), wrap(out, i32::MAX, 33)))?;
+    let (max, min, literals) = (i32::MAX.into(), i32::MIN.into(), 3_000_000_000 + (1 << 40));
+    assert_eq!(got, [max, min, max, -2, 2, 4, max, min, literals, literals]);
+    Ok(())
+}
+
+#[kernel]
+fn guarded_division<A: Acc<Dim = U1>>(acc: &A, out: &mut [i32], d: &[i32]) {
+    let g = acc.global_idx();
+    let (dividend, divisor) = if g < d.len() { (60, d[g]) } else { (i32::MIN, -1) };
+    if g < d.len() {
+        (out[g], out[5 + g]) = if divisor != 0 { (dividend / divisor, dividend % divisor) } else { (-1, -1) };
+    }
+}
+
+fn threads_that_are_off_do_not_divide(queue: &TestQueue) -> Result<()> {
+    let d = queue.upload(&[3, 0, 7, 0, 60])?;
+    let got = output(queue, 10, |out| queue.launch(blocks_of(1, 8), guarded_division(out, &d)))?;
+    assert_eq!(got, [20, -1, 8, -1, 1, 0, -1, 4, -1, 0]);
+    Ok(())
+}
+
+conformance!(on_i8, on_u8, on_i16, on_u32, on_i32, on_i64, on_usize, on_f32, on_f64);
+conformance!(operators_wrap_as_in_a_release_build, threads_that_are_off_do_not_divide);

@@ -1,0 +1,113 @@
+//! Runs a test on each device.
+
+use crate::tested_device::Tested;
+use guanaco::prelude::*;
+use guanaco::{Error, Fault, InstructionSet, Result};
+use std::io::Write;
+use std::sync::Mutex;
+
+pub type TestQueue = Queue<Tested>;
+
+pub const BLOCK_SIZES: [usize; 5] = [1, 3, 37, 256, 1024];
+
+/// Makes a test for each device of each `fn(&TestQueue) -> Result<()>`.
+macro_rules! conformance {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            conformance!(@on $test: serial threaded cuda nvrtc);
+        }
+    )*};
+    (@on $test:ident: $($device:ident)*) => {$(
+        #[test]
+        fn $device() -> guanaco::Result<()> {
+            crate::harness::run(stringify!($device), super::$test)
+        }
+    )*};
+}
+
+pub fn run(name: &'static str, test: fn(&TestQueue) -> Result<()>) -> Result<()> {
+    let devices = match name {
+        "serial" => {
+            let serial = Serial::open(0)?;
+            Ok(InstructionSet::available()
+                .into_iter()
+                .map(|set| Tested::plain(serial.limited_to(set).into()))
+                .collect())
+        }
+        "nvrtc" => Tested::compiling(Serial::open(0)?.into()).map(|device| vec![device]),
+        _ => name.parse().map(|device| vec![Tested::plain(device)]).map_err(|error: Error| error.to_string()),
+    };
+    match devices {
+        Ok(devices) => devices.iter().try_for_each(|device| test(&Queue::new(device)?)),
+        Err(reason) => {
+            skip(name, &reason);
+            Ok(())
+        }
+    }
+}
+
+pub fn skip(device: &'static str, reason: &str) {
+    static SAID: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+    let required = std::env::var("GUANACO_REQUIRE").unwrap_or_default();
+    assert!(!required.contains(device), "GUANACO_REQUIRE asks for {device}: {reason}");
+    let mut said = SAID.lock().unwrap();
+    if !said.contains(&device) {
+        said.push(device);
+        // Not `eprintln!`, which the test runner hides when a test passes.
+        writeln!(std::io::stderr(), "\nSKIPPING every `::{device}` test: {reason}").unwrap();
+    }
+}
+
+/// The fault of a launch, which a device may report at once or at the next wait.
+#[track_caller]
+pub fn fault_of(queue: &TestQueue, launched: Result<()>) -> Fault {
+    match launched.and_then(|()| queue.wait()) {
+        Err(Error::Fault(fault)) => *fault,
+        other => panic!("expected a fault, and got {other:?}"),
+    }
+}
+
+/// What a kernel leaves in a buffer of `len` zeros.
+pub fn output<T: Number>(
+    queue: &TestQueue,
+    len: usize,
+    launch: impl FnOnce(&mut Buffer<T, Tested>) -> Result<()>,
+) -> Result<Vec<T>> {
+    let mut buffer = queue.zeros(len)?;
+    launch(&mut buffer)?;
+    queue.download(&buffer)
+}
+
+/// Blocks of `threads` with one element each.
+pub fn blocks_of(blocks: usize, threads: usize) -> WorkDiv<U1> {
+    WorkDiv::new([blocks], [threads], [1])
+}
+
+pub fn each<T>(len: usize, value: impl FnMut(usize) -> T) -> Vec<T> {
+    (0..len).map(value).collect()
+}
+
+/// For each `#[device] fn(u32) -> u32`: every thread calls it, at each block size, and gets what the host does.
+macro_rules! agrees_with_host {
+    ($($function:ident),* $(,)?) => {
+        mod as_on_the_host {
+            use crate::harness::*;
+            use guanaco::prelude::*;
+
+            $(fn $function(queue: &TestQueue) -> guanaco::Result<()> {
+                #[kernel]
+                fn in_every_thread<A: Acc<u32>>(acc: &A, out: &mut [u32]) {
+                    out[acc.global_idx()] = super::$function(acc.global_idx());
+                }
+
+                for threads in BLOCK_SIZES {
+                    let got = output(queue, 2 * threads, |out| queue.launch(blocks_of(2, threads), in_every_thread(out)))?;
+                    assert_eq!(got, each(2 * threads, |g| super::$function(g as u32)), "blocks of {threads}");
+                }
+                Ok(())
+            })*
+
+            conformance!($($function),*);
+        }
+    };
+}

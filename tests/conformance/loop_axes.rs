@@ -1,0 +1,113 @@
+//! Loops that a CPU runs along another axis than the threads. They must still run as if in order.
+
+use crate::harness::*;
+use guanaco::Result;
+use guanaco::prelude::*;
+
+const ROW: usize = 120;
+
+/// Each iteration reads a place that moves along with the one that it writes, and one that stays put.
+#[device]
+fn recur(rows: &mut [u32], start: usize, len: usize, (from, fixed): (usize, usize)) {
+    for at in 0..len {
+        if at == 5 {
+            continue;
+        }
+        rows[start + 40 + at] = rows[start + from + at].wrapping_mul(3) ^ rows[start + fixed];
+    }
+}
+
+#[kernel]
+fn recur_in_rows<A: Acc<Dim = U1>>(acc: &A, rows: &mut [u32], places: (usize, usize)) {
+    let g = acc.global_idx();
+    recur(rows, g * ROW, (g * 7 + 3) % 41, places);
+}
+
+fn iterations_see_earlier_stores(queue: &TestQueue) -> Result<()> {
+    for places in [(40, 0), (39, 0), (41, 1), (37, 119), (25, 0), (24, 0), (55, 0), (0, 40), (0, 43), (0, 79)]
+    {
+        for threads in [1, 3, 37] {
+            let mut expected = each(2 * threads * ROW, |at| at as u32 * 17 + 1);
+            let mut rows = queue.upload(&expected)?;
+            queue.launch(blocks_of(2, threads), recur_in_rows(&mut rows, places))?;
+            (0..2 * threads).for_each(|g| recur(&mut expected, g * ROW, (g * 7 + 3) % 41, places));
+            assert!(queue.download(&rows)? == expected, "{places:?} in blocks of {threads}");
+        }
+    }
+    Ok(())
+}
+
+#[kernel]
+fn fill_rows<A: Acc<Dim = U1>, T: Number>(acc: &A, rows: &mut [T], width: usize) {
+    let g = acc.global_idx();
+    for col in g % 3..width - g % 2 {
+        let mut triangle = 0;
+        for k in 0..col % 5 {
+            triangle += k + g % 4;
+        }
+        rows[g * width + col] = T::of(triangle + 1);
+    }
+}
+
+fn fill<T: Number>(queue: &TestQueue) -> Result<()> {
+    for width in [4, 16, 37] {
+        let expected = each(37 * width, |at| {
+            let (g, col) = (at / width, at % width);
+            T::of(if (g % 3..width - g % 2).contains(&col) {
+                (0..col % 5).map(|k| k + g % 4).sum::<usize>() + 1
+            } else {
+                0
+            })
+        });
+        assert_eq!(
+            output::<T>(queue, 37 * width, |rows| queue.launch(blocks_of(1, 37), fill_rows(rows, width)))?,
+            expected
+        );
+    }
+    Ok(())
+}
+
+fn partial_runs_of_each_width_leave_their_neighbours(queue: &TestQueue) -> Result<()> {
+    fill::<u8>(queue).and(fill::<i16>(queue)).and(fill::<f32>(queue)).and(fill::<f64>(queue))
+}
+
+#[kernel]
+fn strided_sums<A: Acc<Dim = U1>>(acc: &A, out: &mut [f32], values: &[f32], stop_above: f32) {
+    let (mut i, mut sum) = (acc.global_idx(), 0.0);
+    while i < values.len() {
+        sum = sum * 0.5 + values[i];
+        if sum > stop_above {
+            out[acc.global_idx()] = -(i as f32);
+            return;
+        }
+        i += acc.global_count();
+    }
+    out[acc.global_idx()] = sum + i as f32;
+}
+
+fn grid_stride_loops_keep_each_threads_order(queue: &TestQueue) -> Result<()> {
+    let values = each(30_011, |i| (i * i % 101) as f32 / 3.0);
+    let on_device = queue.upload(&values)?;
+    for (blocks, threads) in BLOCK_SIZES.map(|threads| (2, threads)).into_iter().chain([(100, 256)]) {
+        let count = blocks * threads;
+        let expected = each(count, |g| {
+            let summed = (g..values.len()).step_by(count).try_fold((0.0, g), |(sum, _), i| {
+                let sum = sum * 0.5 + values[i];
+                if sum > 52.0 { Err(-(i as f32)) } else { Ok((sum, i + count)) }
+            });
+            summed.map_or_else(|stopped| stopped, |(sum, i)| sum + i as f32)
+        });
+        assert!(
+            output(queue, count, |out| queue
+                .launch(blocks_of(blocks, threads), strided_sums(out, &on_device, 52.0)))?
+                == expected
+        );
+    }
+    Ok(())
+}
+
+conformance!(
+    iterations_see_earlier_stores,
+    partial_runs_of_each_width_leave_their_neighbours,
+    grid_stride_loops_keep_each_threads_order
+);

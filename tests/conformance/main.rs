@@ -1,0 +1,20 @@
+//! One suite, run on every accelerator. Each test is listed once for each: `control::loops::cuda`.
+//!
+//! A test whose device is missing says so and passes, unless `GUANACO_REQUIRE` names that device: `cuda`, `nvrtc`
+//! or both. `nvrtc` needs no GPU: it runs the test on `serial`, and compiles each launch with NVRTC too.
+
+#[macro_use]
+mod harness;
+
+mod aggregates;
+mod arithmetic;
+mod barriers;
+mod control;
+mod faults;
+mod helpers;
+mod indices;
+mod long_kernel;
+mod loop_axes;
+mod queues;
+mod solve;
+mod tested_device;
