@@ -34,3 +34,7 @@ pub mod __private {
     pub use guanaco_core::*;
     pub use guanaco_cpu::lanes;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/kernels.md")]
+mod manual {}

@@ -1,6 +1,6 @@
 use crate::ir::Type;
 use crate::lanes::{Both, Flags, Leaves, Offsets, WIDTH};
-use crate::{Dim, Primitive, U1};
+use crate::{Dim, Kind, Primitive, U1};
 use std::mem::{offset_of, transmute_copy};
 
 /// What a kernel can hold in a variable or take by value: numbers, `bool`, [`Vector`](crate::Vector), and
@@ -17,6 +17,9 @@ pub unsafe trait Value: Copy + Send + Sync + 'static {
     /// One value for each lane of a group, with each primitive's lanes side by side.
     #[doc(hidden)]
     type Lanes: Copy;
+    /// The primitive that this is, if it is one.
+    #[doc(hidden)]
+    const AS_PRIMITIVE: Option<Kind> = None;
     /// A tuple's first field. Any other value is its own head.
     #[doc(hidden)]
     type Head: Value;
@@ -89,6 +92,7 @@ macro_rules! primitives {
     ($($ty:ty => $lanes:ty),*) => {$(
         // SAFETY: zero is a valid primitive, and a primitive is its own only leaf.
         unsafe impl Value for $ty {
+            const AS_PRIMITIVE: Option<Kind> = Some(Self::KIND);
             type Lanes = $lanes;
             undivided!();
 

@@ -147,6 +147,8 @@ pub enum Stmt {
     For(For),
     /// In lane code only.
     Sweep(Sweep),
+    /// In lane code only.
+    Proof(Proof),
 }
 
 #[derive(Clone)]
@@ -182,6 +184,19 @@ pub struct Sweep {
     pub body: Vec<Stmt>,
     /// The same loop with a thread in each lane, for when it is short.
     pub otherwise: Vec<Stmt>,
+}
+
+/// A nest of loops, with a copy that leaves out the range checks which can be made in front of it.
+#[derive(Clone)]
+pub struct Proof {
+    /// The statements of `checked` that the claims' indices come from. A `For` here has no body.
+    pub steps: Vec<Stmt>,
+    /// Each index, in `checked`, and what it must be in range of.
+    pub claims: Vec<(Mem, Var)>,
+    /// The same indices in `unchecked`.
+    pub proven: Vec<Var>,
+    pub unchecked: Vec<Stmt>,
+    pub checked: Vec<Stmt>,
 }
 
 /// A store that moves with a sweep's counter, and another access to the same memory.
@@ -284,7 +299,7 @@ impl Stmt {
             Self::For(For { counter, start, end, step, .. }) => {
                 [counter, start, end].into_iter().chain(step).collect()
             }
-            Self::Barrier | Self::Loop(..) | Self::Block(..) | Self::Break(_) => vec![],
+            Self::Barrier | Self::Loop(..) | Self::Block(..) | Self::Break(_) | Self::Proof(_) => vec![],
         }
     }
 
@@ -295,7 +310,7 @@ impl Stmt {
             Self::For(For { counter, start, end, step, .. }) => {
                 [*counter, *start, *end].into_iter().chain(*step).collect()
             }
-            Self::Loop(..) | Self::Block(..) => vec![],
+            Self::Loop(..) | Self::Block(..) | Self::Proof(_) => vec![],
             flat => flat.clone().vars_mut().into_iter().map(|var| *var).collect(),
         }
     }
@@ -305,6 +320,7 @@ impl Stmt {
             Self::If { then, otherwise, .. } => vec![then, otherwise],
             Self::Loop(_, body) | Self::Block(_, body) | Self::For(For { body, .. }) => vec![body],
             Self::Sweep(sweep) => vec![&sweep.setup, &sweep.body, &sweep.otherwise],
+            Self::Proof(proof) => vec![&proof.unchecked, &proof.checked],
             _ => vec![],
         }
     }
@@ -314,6 +330,7 @@ impl Stmt {
             Self::If { then, otherwise, .. } => vec![then, otherwise],
             Self::Loop(_, body) | Self::Block(_, body) | Self::For(For { body, .. }) => vec![body],
             Self::Sweep(sweep) => vec![&mut sweep.setup, &mut sweep.body, &mut sweep.otherwise],
+            Self::Proof(proof) => vec![&mut proof.unchecked, &mut proof.checked],
             _ => vec![],
         }
     }

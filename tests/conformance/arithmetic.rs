@@ -97,6 +97,7 @@ macro_rules! floats {
 floats!(on_f32 f32, on_f64 f64);
 
 #[kernel]
+#[allow(clippy::unnecessary_cast, reason = "the cast must settle the type of its literal")]
 fn wrap<A: Acc<Dim = U1>>(acc: &A, out: &mut [i64], big: i32, count: u32) {
     let t = acc.thread_idx() as i32;
     let wide: u64 = 1 << 40;

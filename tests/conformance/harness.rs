@@ -54,7 +54,7 @@ pub fn skip(device: &'static str, reason: &str) {
     if !said.contains(&device) {
         said.push(device);
         // Not `eprintln!`, which the test runner hides when a test passes.
-        writeln!(std::io::stderr(), "\nSKIPPING every `::{device}` test: {reason}").unwrap();
+        let _ = writeln!(std::io::stderr(), "\nSKIPPING every `::{device}` test: {reason}");
     }
 }
 

@@ -157,7 +157,53 @@ fn helpers_under_divergent_control(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
+#[device]
+fn unchanged<T: Number>(_: &impl Acc, value: T) -> T {
+    value
+}
+
+#[device]
+fn mirrored(acc: &impl Acc) -> usize {
+    acc.thread_count() - 1 - acc.thread_idx()
+}
+
+#[device]
+fn plus_mirror(acc: &impl Acc, mut value: usize) -> usize {
+    let mut values = acc.shared::<usize, 1024>();
+    values[acc.thread_idx()] = value;
+    acc.sync_block();
+    value += values[mirrored(acc)];
+    acc.sync_block();
+    value
+}
+
+/// A result must stay as it was when the variable that it came from, or went to, changes.
+#[kernel]
+fn keep_results_apart<A: Acc<Dim = U1>>(acc: &A, out: &mut [usize]) {
+    let mut x = acc.thread_idx() * acc.thread_idx();
+    let square = unchanged(acc, x);
+    for _ in 0..3 {
+        x = plus_mirror(acc, x);
+    }
+    if acc.thread_idx() % 2 == 1 {
+        x = unchanged(acc, x + mirrored(acc));
+    }
+    out[acc.thread_idx()] = x + square;
+}
+
+fn results_and_variables_stay_apart(queue: &TestQueue) -> Result<()> {
+    for threads in BLOCK_SIZES {
+        let got = output(queue, threads, |out| queue.launch(blocks_of(1, threads), keep_results_apart(out)))?;
+        assert_eq!(
+            got,
+            each(threads, |t| 5 * t * t + 4 * (threads - 1 - t).pow(2) + t % 2 * (threads - 1 - t))
+        );
+    }
+    Ok(())
+}
+
 conformance!(
+    results_and_variables_stay_apart,
     barriers_in_another_crate,
     a_kernel_of_another_crate,
     a_tiled_product,

@@ -21,7 +21,7 @@ macro_rules! with_lines {
             $($before)*
             acc.sync_block();
             $($after)*
-            out[$g] = $a + $b + ($hash % 100) as f64;
+            out[$g] = $a + $b + f64::of($hash % 100);
         }
 
         #[device]
@@ -29,15 +29,15 @@ macro_rules! with_lines {
             let ($a, $b, $hash) = ($g as f64, 0.5f64, $g);
             $($before)*
             $($after)*
-            $a + $b + ($hash % 100) as f64
+            $a + $b + f64::of($hash % 100)
         }
     };
 }
 
 with_lines!((a, b, hash, g) {
     let a = (a * 0.3 + b * 0.75 - 1.0).abs().sqrt() + b.min(3.0);
-    let hash = (hash ^ (hash >> 29)).wrapping_mul(0x9e37_79b9).wrapping_add(g);
-    let b = b / (a + 1.0) + (hash & 255) as f64 / 100.0;
+    let hash = (hash ^ (g >> 2)).wrapping_mul(0x9e37_79b9).wrapping_add(g);
+    let b = b / (a + 1.0) + f64::of(hash & 255) / 100.0;
     let a = if hash % 5 == 1 { a + b } else { a * b };
 });
 

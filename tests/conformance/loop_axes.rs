@@ -1,8 +1,8 @@
 //! Loops that a CPU runs along another axis than the threads. They must still run as if in order.
 
 use crate::harness::*;
-use guanaco::Result;
 use guanaco::prelude::*;
+use guanaco::{Cause, Result};
 
 const ROW: usize = 120;
 
@@ -106,7 +106,61 @@ fn grid_stride_loops_keep_each_threads_order(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
+#[device]
+fn place(row: u32, col: u32, width: u32) -> u32 {
+    row * width + col
+}
+
+/// Each thread sums a window of rows, at columns that start `shift` before its own.
+#[kernel]
+fn window<A: Acc<u32>>(acc: &A, out: &mut [u32], table: &[u32], rows: u32, shift: u32) {
+    let (t, mut sum) = (acc.thread_idx(), 0);
+    if t >= shift {
+        for row in (1..=rows).step_by(2) {
+            for col in 0..3 {
+                sum += table[place(row - 1, t - shift + col, 50)] * table[row];
+            }
+        }
+    }
+    out[t] = sum;
+}
+
+/// Whether or not its checks can be moved in front of it, a loop gives the same sums and the same fault.
+fn checks_in_front_of_a_loop(queue: &TestQueue) -> Result<()> {
+    for (threads, rows, shift) in [(32, 5, 0), (32, 6, 0), (32, 0, 0), (32, 5, 3), (37, 3, 0), (3, 1, 1)] {
+        let needed = (rows.max(1) - 1) / 2 * 2 * 50 + threads - shift + 2;
+        let table = each(needed + 40, |at| at as u32 % 23);
+        let sum = |t: usize| {
+            (1..=rows)
+                .step_by(2)
+                .flat_map(|row| (0..3).map(move |col| (row, col)))
+                .map(|(row, col)| table[(row - 1) * 50 + t - shift + col] * table[row])
+                .sum()
+        };
+        let run = |len: usize| {
+            output(queue, threads, |out| {
+                queue.launch(
+                    blocks_of(1, threads),
+                    window(out, &queue.upload(&table[..len])?, rows as u32, shift as u32),
+                )
+            })
+        };
+        for len in [needed + 40, needed + 1, needed] {
+            assert_eq!(run(len)?, each(threads, |t| if t >= shift { sum(t) } else { 0 }));
+        }
+        if rows > 0 {
+            let fault = fault_of(queue, run(needed - 1).map(drop));
+            assert_eq!(
+                (fault.cause, fault.thread),
+                (Cause::OutOfRange { index: needed as i128 - 1, len: needed - 1 }, vec![threads - 1])
+            );
+        }
+    }
+    Ok(())
+}
+
 conformance!(
+    checks_in_front_of_a_loop,
     iterations_see_earlier_stores,
     partial_runs_of_each_width_leave_their_neighbours,
     grid_stride_loops_keep_each_threads_order

@@ -9,6 +9,7 @@ const ALIGNMENT: usize = 64;
 pub struct HostMemory {
     allocation: NonNull<u8>,
     layout: Layout,
+    start: *mut u8,
 }
 
 // SAFETY: it owns plain bytes.
@@ -23,12 +24,13 @@ impl HostMemory {
         let layout = Layout::array::<u8>(bytes.saturating_add(ALIGNMENT)).map_err(|_| out_of_memory())?;
         // SAFETY: the size is not zero.
         let allocation = unsafe { if zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
-        Ok(Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout })
+        let start = allocation.map_addr(|address| address.next_multiple_of(ALIGNMENT));
+        Ok(Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout, start })
     }
 
     #[inline]
     pub(crate) fn start(&self) -> *mut u8 {
-        self.allocation.as_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT))
+        self.start
     }
 
     #[inline]

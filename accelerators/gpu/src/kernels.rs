@@ -20,11 +20,13 @@ const MOST_VARIANTS: usize = 4;
 /// A launch's parameters hold 4096 bytes, and some are ours.
 const MOST_WORDS: usize = 480;
 
+type Key = (TypeId, Geometry);
+
 /// A device's compiled kernels, as handles of type `F`.
 pub struct Kernels<F> {
     dialect: Dialect,
     max_shared_bytes: usize,
-    by_launch: Mutex<HashMap<(TypeId, Geometry), Arc<Compiled<F>>>>,
+    by_launch: Mutex<HashMap<Key, Arc<Compiled<F>>>>,
     /// A fault names its kernel by its place here.
     programs: Mutex<Vec<(TypeId, Arc<Program>)>>,
 }

@@ -20,12 +20,11 @@ impl<D: Driver> RawStream<D> {
     }
 
     fn order_after(self: &Arc<Self>, other: &Arc<Self>) -> Result<()> {
-        // SAFETY: both streams are alive, and a memory meets only the streams of its own device.
         if Arc::ptr_eq(self, other) {
-            Ok(())
-        } else {
-            unsafe { self.driver().order_after(self.handle, other.handle) }
+            return Ok(());
         }
+        // SAFETY: both streams are alive, and a memory meets only the streams of its own device.
+        unsafe { self.driver().order_after(self.handle, other.handle) }
     }
 }
 

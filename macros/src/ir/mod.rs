@@ -82,7 +82,7 @@ impl Emitter<'_> {
                 let label = label.named("label");
                 quote!(__builder.leave(#label);)
             }
-            Stmt::For(_) | Stmt::Sweep(_) => unreachable!("loops have been lowered"),
+            Stmt::For(_) | Stmt::Sweep(_) | Stmt::Proof(_) => unreachable!("loops have been lowered"),
         }
     }
 

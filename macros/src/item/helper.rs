@@ -3,11 +3,11 @@
 
 use super::{instance, quiet};
 use crate::emit::Rt;
-use crate::parse::signature::{self, ParameterKind};
+use crate::parse::signature::{self, Parameter, ParameterKind};
 use crate::tree::{self, Barriers, Operand, Rvalue};
 use crate::{ir, lanes, parse, scalar};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{ItemFn, Result, ReturnType};
 
 pub fn helper(written: &ItemFn) -> Result<TokenStream> {
@@ -19,17 +19,16 @@ pub fn helper(written: &ItemFn) -> Result<TokenStream> {
         ReturnType::Type(_, ty) => quote!(#ty),
     };
     // With `acc` it may hold a barrier, so its lane code runs a whole block. Without, it runs one group.
-    let (holder, prefix, context) = match index {
+    let (prefix, context) = match index {
         Some(_) => (
-            quote!(Stored),
             "stored",
             quote!(__block: &#Rt::lanes::Block<'_, impl #Rt::lanes::Isa>, __crowd: #Rt::lanes::Crowd),
         ),
-        None => (
-            quote!(Val),
-            "v",
-            quote!(__group: #Rt::lanes::Group<impl #Rt::lanes::Isa>, __mask: #Rt::lanes::Mask),
-        ),
+        None => ("v", quote!(__group: #Rt::lanes::Group<impl #Rt::lanes::Isa>, __mask: #Rt::lanes::Mask)),
+    };
+    let holder = |ty: &dyn ToTokens| match index {
+        Some(_) => quote!(impl #Rt::lanes::Source<Value = #ty>),
+        None => quote!(#Rt::lanes::Val<#ty, impl #Rt::lanes::Shape>),
     };
     let (described, on_lanes): (Vec<_>, Vec<_>) = parameters
         .iter()
@@ -44,15 +43,22 @@ pub fn helper(written: &ItemFn) -> Result<TokenStream> {
                 quote!(#memory: #Rt::lanes::Memory<#element, impl #Rt::lanes::Access>),
             ),
             (ParameterKind::Value(ty), Operand::Value(var)) => {
-                let name = var.named(prefix);
-                (
-                    quote!(#var: #Rt::ir::Sym<#ty>),
-                    quote!(#name: #Rt::lanes::#holder<#ty, impl #Rt::lanes::Shape>),
-                )
+                let (name, holder) = (var.named(prefix), holder(ty));
+                (quote!(#var: #Rt::ir::Sym<#ty>), quote!(#name: #holder))
             }
             _ => unreachable!("the parser made an operand of each parameter's kind"),
         })
         .unzip();
+
+    // Only a call that passes nothing but values is ever asked for bounds.
+    let spans = parameters.iter().zip(&function.parameters).map(|pair| match pair {
+        (Parameter { kind: ParameterKind::Value(ty), .. }, Operand::Value(var)) => {
+            let name = var.named("span");
+            Some(quote!(#name: #Rt::lanes::Span<#ty>))
+        }
+        _ => None,
+    });
+    let spans: Option<Vec<_>> = spans.collect();
 
     // Counting every callee makes recursion a cycle between constants, which rustc refuses.
     let callees = tree::definitions(&function.body).into_values().filter_map(|value| match value {
@@ -61,11 +67,18 @@ pub fn helper(written: &ItemFn) -> Result<TokenStream> {
     });
     let barriers = Barriers { helpers: callees.collect(), ..Barriers::within(&function.body) };
 
-    let scalar = scalar::function(written)?;
+    let (scalar, held_result) = (scalar::function(written)?, holder(&result));
     let (declaration, instance) = instance(&written.sig.generics);
     let (describe, lanes) = (ir::body(&function, index, &instance), lanes::body(&function, index, &instance));
     let (visibility, name, items, quiet) = (&written.vis, &written.sig.ident, &function.items, quiet());
     let (generics, _, clause) = written.sig.generics.split_for_impl();
+    let span = spans.map(|spans| {
+        let body = lanes::helper_span(&function);
+        quote! {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub fn span #generics (#(#spans),*) -> #Rt::lanes::Span<#result> #clause { #body }
+        }
+    });
     Ok(quote! {
         #scalar
 
@@ -85,11 +98,13 @@ pub fn helper(written: &ItemFn) -> Result<TokenStream> {
                 #describe
             }
 
+            #span
+
             /// # Safety
             /// The arguments are as the scalar function's would be, and belong to the running block.
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub unsafe fn lanes #generics (#context, #(#on_lanes),*)
-                -> ::core::option::Option<#Rt::lanes::#holder<#result, impl #Rt::lanes::Shape>> #clause
+                -> ::core::option::Option<#held_result> #clause
             {
                 #declaration
                 #lanes

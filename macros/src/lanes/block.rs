@@ -18,11 +18,38 @@ fn narrowed(labels: BTreeSet<Label>, region: &Lifetime) -> TokenStream {
 }
 
 impl Emitter<'_> {
-    pub(super) fn whole_block(&mut self) -> TokenStream {
-        let cuts = Cuts::of(self.function, &self.shapes.mutable);
+    pub(super) fn whole_block(&mut self, strided: BTreeSet<Label>) -> TokenStream {
+        let cuts = Cuts::of(self.function, &self.shapes.mutable, strided);
+        if cuts.is_all_recomputed(self.function) {
+            return self.recomputed_result(&cuts);
+        }
         // No jump leaves the function's own statements, so their region is never named.
         let region = self.region();
         self.steps(&self.function.body, &cuts, &region)
+    }
+
+    /// Leaves the work to the pieces that use the result.
+    fn recomputed_result(&mut self, cuts: &Cuts<'_>) -> TokenStream {
+        let (body, result) = (&self.function.body, self.function.result);
+        let is_call = |stmt: &&Stmt| stmt.defined().is_some_and(|var| !cuts.recomputed.contains_key(&var));
+        let calls: TokenStream = body.iter().filter(is_call).map(|call| self.together(call, cuts)).collect();
+        let (mut lines, mut provided) = (TokenStream::new(), BTreeSet::new());
+        body.iter()
+            .filter_map(Stmt::defined)
+            .for_each(|var| self.provide(var, cuts, &mut provided, &mut lines));
+        let stored = result.map(|result| result.named("stored"));
+        quote! {
+            #calls
+            let #stored = __lanes::recomputed(
+                __crowd.first_group(__block),
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                move |__number| {
+                    let (__group, __mask) = unsafe { __block.enter(__number, __crowd) }?;
+                    #lines
+                    Some(#result)
+                },
+            )?;
+        }
     }
 
     fn scoped_steps(&mut self, stmts: &[Stmt], cuts: &Cuts<'_>) -> TokenStream {
@@ -37,6 +64,11 @@ impl Emitter<'_> {
             code.extend(narrowed(jumps, region));
             let (step, stmts) = match step {
                 Step::Piece(piece) => (self.piece(piece, cuts), piece),
+                Step::Handover { piece, var, result } => {
+                    let (copy, var, result) =
+                        (self.piece(piece, cuts), var.named("stored"), result.named("stored"));
+                    (quote!(if !unsafe { #var.adopt(__block, __crowd, #result) } { #copy }), piece)
+                }
                 Step::Together(stmt) => (self.together(stmt, cuts), from_ref(stmt)),
             };
             code.extend(step);
@@ -112,7 +144,7 @@ impl Emitter<'_> {
         quote! {
             #(let mut #defined = __lanes::Stored::new(__block);)*
             for __number in 0..__block.group_count() {
-                let Some((__group, __mask)) = __block.enter(__number, __crowd) else { continue };
+                let Some((__group, __mask)) = (unsafe { __block.enter(__number, __crowd) }) else { continue };
                 #inputs
                 #region: { #body }
             }
@@ -130,7 +162,7 @@ impl Emitter<'_> {
             code.extend(self.definition(var, ty.as_ref(), value));
         } else {
             let stored = var.named("stored");
-            code.extend(quote!(let mut #var = unsafe { #stored.get(__group) };));
+            code.extend(quote!(let mut #var = unsafe { __lanes::Source::get(&#stored, __number) };));
         }
     }
 }

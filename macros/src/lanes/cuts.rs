@@ -2,8 +2,7 @@
 //! piece: a loop over the block's lane groups. A value that another piece needs is recomputed there if that is
 //! cheap, and stored otherwise.
 
-use super::strides;
-use crate::tree::{self, Function, Label, Rvalue, Stmt, Var};
+use crate::tree::{self, Function, Label, Operand, Rvalue, Stmt, Var};
 use std::collections::{BTreeSet, HashMap};
 
 /// The most operations that are repeated to save a store. Index arithmetic fits, and its constants stay in sight.
@@ -13,6 +12,12 @@ const CHEAP: &[&str] = &["add", "sub", "mul", "bitand", "bitor", "not", "lt", "l
 
 pub enum Step<'a> {
     Piece(&'a [Stmt]),
+    /// A piece that only assigns a helper's result, which nothing else uses.
+    Handover {
+        piece: &'a [Stmt],
+        var: Var,
+        result: Var,
+    },
     /// A statement that the block takes together.
     Together(&'a Stmt),
 }
@@ -22,21 +27,24 @@ pub struct Cuts<'a> {
     /// The definitions that are cheap to repeat.
     pub recomputed: HashMap<Var, &'a Stmt>,
     pub stored: BTreeSet<Var>,
+    /// The results of calls that pass `acc`, where one statement alone uses them.
+    used_once: BTreeSet<Var>,
 }
 
 impl<'a> Cuts<'a> {
-    pub fn of(function: &'a Function, mutable: &BTreeSet<Var>) -> Self {
-        let mut cuts = Self {
-            strided: strides::strided_loops(&function.body),
-            recomputed: HashMap::new(),
-            stored: BTreeSet::new(),
-        };
+    pub fn of(function: &'a Function, mutable: &BTreeSet<Var>, strided: BTreeSet<Label>) -> Self {
+        let mut cuts =
+            Self { strided, recomputed: HashMap::new(), stored: BTreeSet::new(), used_once: BTreeSet::new() };
+        let mentions: Vec<Var> =
+            tree::all(&function.body).into_iter().flat_map(Stmt::vars).chain(function.result).collect();
         let mut costs: HashMap<Var, usize> = function.value_parameters().map(|var| (var, 0)).collect();
         for stmt in tree::all(&function.body) {
             let Stmt::Let { var, value, .. } = stmt else { continue };
             let cost: Option<usize> = value.operands().iter().map(|operand| costs.get(operand)).sum();
             if value.passes_acc() {
                 costs.insert(*var, 0);
+                cuts.used_once
+                    .extend((mentions.iter().filter(|&mention| mention == var).count() == 2).then_some(var));
             } else if let Some(cost) =
                 cost.filter(|&cost| cost < MOST_RECOMPUTED && is_cheap(value) && !mutable.contains(var))
             {
@@ -50,9 +58,31 @@ impl<'a> Cuts<'a> {
     }
 
     pub fn steps<'s>(&self, stmts: &'s [Stmt]) -> Vec<Step<'s>> {
-        let runs = stmts.chunk_by(|a, b| !self.is_cut(a) && !self.is_cut(b));
-        runs.map(|run| if self.is_cut(&run[0]) { Step::Together(&run[0]) } else { Step::Piece(run) })
-            .collect()
+        let mut steps = Vec::new();
+        for run in stmts.chunk_by(|a, b| !self.is_cut(a) && !self.is_cut(b)) {
+            match (steps.last(), &run[0]) {
+                (_, first) if self.is_cut(first) => steps.push(Step::Together(first)),
+                (Some(Step::Together(call)), &Stmt::Assign { var, value })
+                    if call.defined() == Some(value) && self.used_once.contains(&value) =>
+                {
+                    steps.push(Step::Handover { piece: &run[..1], var, result: value });
+                    steps.extend((run.len() > 1).then(|| Step::Piece(&run[1..])));
+                }
+                _ => steps.push(Step::Piece(run)),
+            }
+        }
+        steps
+    }
+
+    /// Whether a helper only asks `acc`, itself or through others, and does cheap arithmetic on the answers.
+    pub fn is_all_recomputed(&self, function: &Function) -> bool {
+        let is_recomputed = |stmt: &Stmt| match stmt {
+            Stmt::Let { value: Rvalue::Call(_, operands), .. } => operands == &[Operand::Acc],
+            _ => stmt.defined().is_some_and(|var| self.recomputed.contains_key(&var)),
+        };
+        function.parameters == [Operand::Acc]
+            && function.result.is_some()
+            && function.body.iter().all(is_recomputed)
     }
 
     fn is_cut(&self, stmt: &Stmt) -> bool {
@@ -68,7 +98,7 @@ impl<'a> Cuts<'a> {
     fn find_stored(&mut self, stmts: &[Stmt]) {
         for step in self.steps(stmts) {
             match step {
-                Step::Piece(piece) => self
+                Step::Piece(piece) | Step::Handover { piece, .. } => self
                     .stored
                     .extend(tree::free(piece).into_iter().filter(|var| !self.recomputed.contains_key(var))),
                 Step::Together(stmt) => {
@@ -85,7 +115,15 @@ fn is_cheap(value: &Rvalue) -> bool {
     match value {
         Apply(name, _) => CHEAP.iter().any(|cheap| name == cheap),
         Element { axis, .. } => axis.is_some(),
-        Const(..) | Copy(_) | Subscript(_) | Query { .. } | First(_) | Rest(_) | Len(_) | SliceLen(_) => true,
+        Const(..)
+        | Copy(_)
+        | Subscript(_)
+        | Query { .. }
+        | Pair(..)
+        | First(_)
+        | Rest(_)
+        | Len(_)
+        | SliceLen(_) => true,
         _ => false,
     }
 }

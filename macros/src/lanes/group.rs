@@ -1,6 +1,6 @@
 //! Emits the code within a piece, which runs the lanes of `__group` that `__mask` has on.
 
-use super::Emitter;
+use super::{Emitter, proofs};
 use crate::emit::{self, Rt};
 use crate::tree::{self, Label, Rvalue, Stmt, Sweep, Var};
 use proc_macro2::TokenStream;
@@ -92,8 +92,8 @@ impl Emitter<'_> {
                     __lanes::assign_element::<#blend, _, _, _>(__group, __mask, &mut #array, #index, #value, #site)?;)
             }
             Stmt::Store { memory, index, value } => {
-                let site = names.site(*index);
-                quote_spanned!(names.location(*index)=> unsafe { #memory.store(__group, __mask, #index, #value, #site) }?;)
+                let (site, proven) = (names.site(*index), self.proven.contains(index));
+                quote_spanned!(names.location(*index)=> unsafe { #memory.store::<#proven, _, _>(__group, __mask, #index, #value, #site) }?;)
             }
             Stmt::Require { holds, message } => {
                 let site = names.site(*holds);
@@ -133,6 +133,14 @@ impl Emitter<'_> {
                 quote!(#gone.add(__group, __mask); #departure break #region;)
             }
             Stmt::Sweep(sweep) => self.sweep(sweep, piece, region),
+            Stmt::Proof(proof) => {
+                self.proven.extend(&proof.proven);
+                self.witnesses.types.extend(proofs::calls(proof));
+                let (unchecked, checked) =
+                    (self.scoped(&proof.unchecked, piece), self.scoped(&proof.checked, piece));
+                let holds = proofs::condition(proof);
+                quote!(if (#holds) { #unchecked } else { #checked })
+            }
             Stmt::Barrier | Stmt::For(_) => unreachable!("barriers are cuts, and loops have been lowered"),
         }
     }
@@ -180,9 +188,9 @@ impl Emitter<'_> {
         let (span, site) = (self.function.names.location(var), self.function.names.site(var));
         match value {
             Rvalue::Const(rust, original) => {
-                self.witnesses.literals.insert(*original);
-                let literal = original.named("literal");
-                quote_spanned!(span=> #literal.of(#rust))
+                self.witnesses.types.insert(*original);
+                let ty = original.named("type");
+                quote_spanned!(span=> #ty.constant(#rust))
             }
             Rvalue::Zeroed => quote_spanned!(span=> __lanes::zeroed()),
             Rvalue::Copy(of) | Rvalue::Counter { value: of, .. } => quote!(#of),
@@ -218,12 +226,15 @@ impl Emitter<'_> {
             }
             Rvalue::SliceLen(memory) => quote!(#memory.length()),
             Rvalue::Load(memory, index) => {
-                quote_spanned!(span=> #memory.load(__group, __mask, #index, #site)?)
+                let proven = self.proven.contains(index);
+                quote_spanned!(span=> unsafe { #memory.load::<#proven, _, _>(__group, __mask, #index, #site) }?)
             }
             Rvalue::Call(path, operands) => {
                 let (lanes, operands) =
                     (emit::twin(path, "lanes"), operands.iter().map(|operand| operand.tokens("v")));
-                quote_spanned!(span=> unsafe { #lanes(__group, __mask, #(#operands),*) }?)
+                let call = quote_spanned!(span=> unsafe { #lanes(__group, __mask, #(#operands),*) }?);
+                let ty = var.named("type");
+                if self.witnesses.types.contains(&var) { quote!(#ty.value(#call)) } else { call }
             }
             Rvalue::OfLane(of) => quote!(#of.of_lane(__lane)),
             Rvalue::Vote(..) => unreachable!("a vote is a cut"),

@@ -71,6 +71,9 @@ impl Liveness {
                     self.before(&sweep.body, Live::new());
                     live = self.before(&sweep.otherwise, live);
                 }
+                Stmt::Proof(proof) => {
+                    live = &self.before(&proof.unchecked, live.clone()) | &self.before(&proof.checked, live)
+                }
                 _ => {}
             }
             live.extend(stmt.vars());

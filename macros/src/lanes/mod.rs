@@ -1,20 +1,25 @@
 //! Lane code: Rust in which a vector lane is a thread.
 //!
-//! `sweeps` and `strides` choose each loop's vector axis, `liveness` finds which assignments must blend, `shapes`
-//! bounds the shapes that rustc cannot infer, and `cuts` divides the body into pieces. `block` emits the code
-//! between pieces and `group` the code within one.
+//! `sweeps` and `strides` choose each loop's vector axis, `proofs` moves range checks out of loops, `liveness` finds
+//! which assignments must blend, `shapes` bounds the shapes that rustc cannot infer, and `cuts` divides the body
+//! into pieces. `block` emits the code between pieces and `group` the code within one.
 //!
 //! The emitted `unsafe` blocks rely on these facts, which the analyses here establish: a stored value is read
 //! only in pieces that its definition dominates; a slot is released only when the loop body that took it ends;
-//! and, as rustc checks on the scalar body, a store goes only to writable memory.
+//! a proven index is in range; and, as rustc checks on the scalar body, a store goes only to writable memory.
 
 mod block;
+mod copies;
 mod cuts;
+mod forwarding;
 mod group;
 mod liveness;
+mod proofs;
 mod shapes;
 mod strides;
 mod sweeps;
+
+pub use proofs::helper_span;
 
 use crate::emit::Rt;
 use crate::passes;
@@ -30,17 +35,29 @@ use syn::Lifetime;
 /// `__crowd` of `__block`; without, it runs `__mask` of `__group`. `owner` names this instantiation.
 pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStream) -> TokenStream {
     let mut function = function.clone();
+    if index.is_some() {
+        forwarding::spare_copies(&mut function);
+    }
     sweeps::choose(&mut function);
+    let strided = strides::strided_loops(&function);
+    proofs::lift_checks(&mut function.body, &mut function.names, &strided);
     passes::lower(&mut function);
     let liveness = Liveness::of(&function);
     let shapes = Shapes::of(&function, &liveness);
-    let mut emitter =
-        Emitter { function: &function, index, liveness, shapes, witnesses: Witnesses::default(), regions: 0 };
+    let mut emitter = Emitter {
+        function: &function,
+        index,
+        liveness,
+        shapes,
+        witnesses: Witnesses::default(),
+        proven: BTreeSet::new(),
+        regions: 0,
+    };
 
     let (parameters, stmts, result) = match index {
         Some(_) => (
             emitter.tie_parameters("stored"),
-            emitter.whole_block(),
+            emitter.whole_block(strided),
             function.result.map(|var| var.named("stored")),
         ),
         None => {
@@ -51,16 +68,16 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         let (name, generics) = (Mem(nth), memory.shared.as_ref()?);
         Some(quote!(let #name = unsafe { __block.shared::<#owner, #generics>(#nth) }?;))
     });
-    let Witnesses { shapes, literals } = emitter.witnesses;
-    let (shapes, literals) =
-        (shapes.iter().map(|var| var.named("shape")), literals.iter().map(|var| var.named("literal")));
+    let Witnesses { shapes, types } = emitter.witnesses;
+    let (shapes, types) =
+        (shapes.iter().map(|var| var.named("shape")), types.iter().map(|var| var.named("type")));
     let (items, result) = (&function.items, result.map_or(quote!(()), |result| quote!(#result)));
     quote! {
         use #Rt::{lanes as __lanes, scalar::KeepSubscript as _};
         use ::core::option::Option::Some;
         #(#items)*
         #(let #shapes = __lanes::Bound::OPEN;)*
-        #(let #literals = __lanes::Literal::OPEN;)*
+        #(let #types = __lanes::Typed::OPEN;)*
         #parameters #(#shared)* #stmts
         Some(#result)
     }
@@ -70,7 +87,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
 #[derive(Default)]
 struct Witnesses {
     shapes: BTreeSet<Var>,
-    literals: BTreeSet<Var>,
+    types: BTreeSet<Var>,
 }
 
 struct Emitter<'a> {
@@ -79,6 +96,8 @@ struct Emitter<'a> {
     liveness: Liveness,
     shapes: Shapes,
     witnesses: Witnesses,
+    /// The indices whose range has been checked in front of their loop.
+    proven: BTreeSet<Var>,
     regions: usize,
 }
 

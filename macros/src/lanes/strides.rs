@@ -1,13 +1,18 @@
 //! Finds grid-stride loops: neighbouring threads touch neighbouring elements, and each iteration leaps on. Such a
 //! loop goes outside the lane groups, so that the block reads memory in order.
 
-use crate::tree::{self, Label, Rvalue, Stmt, Var};
+use crate::passes;
+use crate::tree::{self, Function, Label, Rvalue, Stmt, Var};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A step below this stays within what a group has just read.
 const SHORTEST_LEAP: u64 = 16;
 
-pub fn strided_loops(body: &[Stmt]) -> BTreeSet<Label> {
+pub fn strided_loops(function: &Function) -> BTreeSet<Label> {
+    // Lowered, a `for` is a `while`, and keeps its label.
+    let mut lowered = function.clone();
+    passes::lower(&mut lowered);
+    let body = &lowered.body;
     let definitions = Definitions(tree::definitions(body));
     let is_strided = |stmt: &&Stmt| matches!(stmt, Stmt::Loop(_, body) if definitions.leaps(body));
     tree::all(body).into_iter().filter(is_strided).filter_map(Stmt::label).collect()

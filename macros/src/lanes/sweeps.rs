@@ -4,8 +4,9 @@
 //! That is sound when no iteration needs another's result. Through variables, the syntax shows it. Through
 //! memory, the distances between the accesses do, and those are compared when the loop starts.
 
+use super::copies::renamed;
 use crate::tree::{
-    self, Direction, For, Function, Hazard, Label, Mem, Memory, Names, Operand, Rvalue, Stmt, Sweep, Var,
+    self, Direction, For, Function, Hazard, Mem, Memory, Names, Operand, Rvalue, Stmt, Sweep, Var,
 };
 use std::collections::{BTreeSet, HashMap};
 
@@ -147,22 +148,4 @@ fn needed_for(body: &[Stmt], mut wanted: BTreeSet<Var>) -> Vec<Stmt> {
     }
     needed.reverse();
     needed
-}
-
-/// A copy whose variables and labels are its own, since their shapes will differ from the original's.
-fn renamed(mut stmts: Vec<Stmt>, vars: &mut HashMap<Var, Var>, names: &mut Names) -> Vec<Stmt> {
-    let mut labels: HashMap<Label, Label> = HashMap::new();
-    tree::for_each_mut(&mut stmts, &mut |stmt| {
-        for var in stmt.vars_mut() {
-            *var = *vars.entry(*var).or_insert_with(|| names.var(names.span(*var)));
-        }
-        if let Stmt::Loop(label, _)
-        | Stmt::Block(label, _)
-        | Stmt::Break(label)
-        | Stmt::For(For { label, .. }) = stmt
-        {
-            *label = *labels.entry(*label).or_insert_with(|| names.label());
-        }
-    });
-    stmts
 }

@@ -87,19 +87,23 @@ impl<'a, S: Isa> Block<'a, S> {
     /// The lanes of a group that are threads.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn threads_of(&self, group: usize) -> u16 {
-        if self.whole { u16::MAX } else { self.groups[group].lanes }
+        // SAFETY: callers count groups up to `group_count`.
+        if self.whole { u16::MAX } else { unsafe { self.groups.get_unchecked(group) }.lanes }
     }
 
     /// Starts a piece for one group, unless none of its threads is in the crowd.
+    ///
+    /// # Safety
+    /// `number` is below [`group_count`](Self::group_count).
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn enter(&self, number: usize, crowd: Crowd) -> Option<(Group<S>, Mask)> {
+    pub unsafe fn enter(&self, number: usize, crowd: Crowd) -> Option<(Group<S>, Mask)> {
         let lanes = crowd.lanes(self, number)?;
         Some((self.group(number), Mask::from_bits(self.isa, lanes.into())))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn group(&self, number: usize) -> Group<S> {
-        Group { isa: self.isa, number, only: None }
+        Group { isa: self.isa, number, only: group::EACH_LANE }
     }
 
     /// Room for a `T` in each group, until [`release`](Self::release) goes back past it.
@@ -112,6 +116,11 @@ impl<'a, S: Isa> Block<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn mark(&self) -> usize {
         self.slots_taken.get()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn swap_slots(&self, a: usize, b: usize) {
+        self.scratch.swap_slots(a, b);
     }
 
     /// # Safety

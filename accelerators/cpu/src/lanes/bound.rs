@@ -1,7 +1,7 @@
 //! Mutable variables. One keeps the widest shape that it ever takes, which the macro bounds by the shapes of
 //! what flows into it.
 
-use super::{Group, Isa, Mask, Shape, Stored, Val};
+use super::{Group, Isa, Mask, Shape, Source, Val};
 use guanaco_core::Value;
 use guanaco_core::lanes::shape::{self, Form, Join};
 use std::marker::PhantomData;
@@ -22,7 +22,7 @@ impl<S: Shape> Bound<S> {
     pub fn tie<T: Value>(self, _: &Val<T, S>) {}
 
     #[inline(always)]
-    pub fn tie_stored<T: Value>(self, _: &Stored<T, S>) {}
+    pub fn tie_stored(self, _: &impl Source<Shape = S>) {}
 
     #[inline(always)]
     pub fn join<R: Shape>(self, _: Bound<R>) -> Bound<Join<S, R>> {

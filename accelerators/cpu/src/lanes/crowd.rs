@@ -1,6 +1,6 @@
 //! Control flow between pieces: which threads of the block are on.
 
-use super::{Block, Bound, Group, Isa, Mask, Shape, Stored};
+use super::{Block, Bound, Group, Isa, Mask, Shape, Source, Stored};
 use guanaco_core::lanes::shape::{self, Form};
 use guanaco_core::{Cause, Site};
 use std::marker::PhantomData;
@@ -19,10 +19,20 @@ pub struct Departed<B> {
 impl Crowd {
     pub const EVERYONE: Self = Self(None);
 
+    #[inline(always)]
+    pub(super) fn is_everyone(self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The number of the first group that is on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn first_group<S: Isa>(self, block: &Block<'_, S>) -> usize {
+        (0..block.group_count()).find(|&group| self.lanes(block, group).is_some()).unwrap_or(0)
+    }
+
     /// The lanes of one group that are on, if any is.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn lanes<S: Isa>(self, block: &Block<'_, S>, group: usize) -> Option<u16> {
-        assert!(group < block.group_count());
         match self.0 {
             None => Some(block.threads_of(group)),
             // SAFETY: `keep` filled a slot for each group, and `release`'s caller has done with this crowd.
@@ -51,13 +61,13 @@ impl Crowd {
     pub unsafe fn when<S: Isa, C: Shape>(
         self,
         block: &Block<'_, S>,
-        condition: Stored<bool, C>,
+        condition: impl Source<Value = bool, Shape = C>,
         expected: bool,
     ) -> Option<Self> {
         // SAFETY: the caller's promise.
-        let holds = |group| unsafe { condition.get(block.group(group)) }.bits() as u16;
+        let holds = |group| unsafe { condition.get(group) }.bits() as u16;
         if const { C::FORM.is(Form::Block) } {
-            ((holds(0) != 0) == expected).then_some(self)
+            ((holds(self.first_group(block)) != 0) == expected).then_some(self)
         } else {
             self.keep(block, |group| if expected { holds(group) } else { !holds(group) })
         }
@@ -83,13 +93,13 @@ impl Crowd {
     pub unsafe fn vote<S: Isa, C: Shape>(
         self,
         block: &Block<'_, S>,
-        condition: Stored<bool, C>,
+        condition: impl Source<Value = bool, Shape = C>,
         site: &Site,
     ) -> Option<Stored<bool, shape::Block>> {
         // SAFETY: the caller's promise.
-        let holds = |group| unsafe { condition.get(block.group(group)) }.bits() as u16;
+        let holds = |group| unsafe { condition.get(group) }.bits() as u16;
         if const { C::FORM.is(Form::Block) } {
-            return Some(Stored::uniform(holds(0) != 0));
+            return Some(Stored::uniform(holds(self.first_group(block)) != 0));
         }
         let (mut any_for, mut first_against) = (false, None);
         for group in (0..block.group_count()).rev() {

@@ -11,9 +11,11 @@ use std::cell::Cell;
 pub struct Group<S> {
     pub(super) isa: S,
     pub(super) number: usize,
-    /// In a sweep, the one thread that all lanes work for.
-    pub(super) only: Option<u32>,
+    /// In a sweep, the one thread that all lanes work for. Not an `Option`, which would put the group in memory.
+    pub(super) only: u32,
 }
+
+pub(super) const EACH_LANE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) enum Failure {
@@ -54,7 +56,7 @@ impl<S: Isa> Group<S> {
     /// The same group, while it sweeps a loop for the thread in `lane`.
     #[inline]
     pub fn only(self, lane: usize) -> Self {
-        Self { only: Some(lane as u32), ..self }
+        Self { only: lane as u32, ..self }
     }
 
     #[cold]
@@ -64,7 +66,7 @@ impl<S: Isa> Group<S> {
             site: *site,
             cause: *cause,
             group: self.number,
-            lane: self.only.unwrap_or(lane),
+            lane: if self.only == EACH_LANE { lane } else { self.only },
         });
     }
 

@@ -54,8 +54,14 @@ impl<T: Number, A: Access> Memory<T, A> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn address<I: Index>(self, group: Group<impl Isa>, lane: u32, index: I, site: &Site) -> Option<*mut T> {
-        if usize::of(index) >= self.len {
+    fn address<const PROVEN: bool, I: Index>(
+        self,
+        group: Group<impl Isa>,
+        lane: u32,
+        index: I,
+        site: &Site,
+    ) -> Option<*mut T> {
+        if !PROVEN && usize::of(index) >= self.len {
             group.out_of_range(lane, index, self.len, site);
             return None;
         }
@@ -64,8 +70,15 @@ impl<T: Number, A: Access> Memory<T, A> {
 
     /// The first element, if the indices are consecutive and all in range, even those of lanes that are off.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<I: Index, S: Shape>(self, group: Group<impl Isa>, index: Val<I, S>) -> Option<*mut T> {
+    fn run<const PROVEN: bool, I: Index, S: Shape>(
+        self,
+        group: Group<impl Isa>,
+        index: Val<I, S>,
+    ) -> Option<*mut T> {
         let first = index.lane(0);
+        if const { PROVEN && S::FORM.is(Form::Consecutive) } {
+            return Some(self.start.wrapping_add(usize::of(first)));
+        }
         let consecutive = if const { S::FORM.is_linear() } {
             step(index) == 1
         } else {
@@ -104,8 +117,10 @@ impl<T: Number, A: Access> Memory<T, A> {
         group.out_of_range(lane as u32, first.wrapping_add(&I::of(lane)), self.len, site);
     }
 
+    /// # Safety
+    /// Where `PROVEN`, a uniform or consecutive index is in range in every lane, on or off.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn load<I: Index, S: Shape>(
+    pub unsafe fn load<const PROVEN: bool, I: Index, S: Shape>(
         self,
         group: Group<impl Isa>,
         mask: Mask,
@@ -113,14 +128,14 @@ impl<T: Number, A: Access> Memory<T, A> {
         site: &Site,
     ) -> Option<Val<T, Join<S, shape::Group>>> {
         if const { S::FORM.is_uniform() } {
-            let from = self.address(group, mask.first_lane(), index.lane(0), site)?;
+            let from = self.address::<PROVEN, I>(group, mask.first_lane(), index.lane(0), site)?;
             // SAFETY: it is in range.
             return Some(Val::uniform(unsafe { Self::read(from) }));
         }
         // SAFETY: the run is in range, and a number's lanes are an array. Reading for lanes that are off is
         // harmless, since no race on this memory is undefined.
         Some(Val::varying(unsafe {
-            match self.run(group, index) {
+            match self.run::<PROVEN, I, S>(group, index) {
                 Some(from) if A::RACY => same(racy::read_run(group.isa, from)),
                 Some(from) => vector::read::<_, T>(group.isa, from),
                 None => {
@@ -134,9 +149,9 @@ impl<T: Number, A: Access> Memory<T, A> {
     }
 
     /// # Safety
-    /// The memory is writable.
+    /// As for [`load`](Self::load), and the memory is writable.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn store<I: Index, S: Shape>(
+    pub unsafe fn store<const PROVEN: bool, I: Index, S: Shape>(
         self,
         group: Group<impl Isa>,
         mask: Mask,
@@ -146,7 +161,7 @@ impl<T: Number, A: Access> Memory<T, A> {
     ) -> Option<()> {
         if const { S::FORM.is_uniform() } {
             let lane = mask.first_lane();
-            let to = self.address(group, lane, index.lane(0), site)?;
+            let to = self.address::<PROVEN, I>(group, lane, index.lane(0), site)?;
             // SAFETY: it is in range. Where several threads store, any one may win.
             unsafe { Self::write(to, value.lane(lane as usize)) };
             return Some(());
@@ -155,9 +170,9 @@ impl<T: Number, A: Access> Memory<T, A> {
         // SAFETY: the run is in range, and a number's lanes are an array. No other worker sees private memory,
         // so lanes that are off can write back what is there.
         unsafe {
-            match self.run(group, index) {
+            match self.run::<PROVEN, I, S>(group, index) {
                 Some(to) if A::RACY && mask.is_whole() => racy::write_run(isa, to, same(values)),
-                Some(to) if A::RACY => racy::write_some(isa, to, mask.0, same(values)),
+                Some(to) if A::RACY => racy::write_some(isa, to, mask.bits(), same(values)),
                 Some(to) if mask.is_whole() => vector::write::<_, T>(isa, to, values),
                 Some(to) => vector::write::<_, T>(
                     isa,
@@ -214,8 +229,9 @@ impl<T: Number, A: Access> Memory<T, A> {
         site: &Site,
         mut access: impl FnMut(usize, *mut T),
     ) -> Option<()> {
-        let mut visit =
-            |lane: usize| self.address(group, lane as u32, index.lane(lane), site).map(|at| access(lane, at));
+        let mut visit = |lane: usize| {
+            self.address::<false, I>(group, lane as u32, index.lane(lane), site).map(|at| access(lane, at))
+        };
         if lanes == ALL {
             (0..WIDTH).try_for_each(&mut visit)
         } else {

@@ -20,8 +20,11 @@ mod memory;
 mod operation;
 mod racy;
 mod scratch;
+mod source;
+mod span;
 mod stored;
 mod sweep;
+mod typed;
 mod val;
 mod vector;
 
@@ -36,9 +39,12 @@ pub use isa::*;
 pub use mask::{Gone, Mask};
 pub use memory::{Access, Memory, Private, Racy};
 pub use operation::*;
+pub use source::{Source, recomputed};
+pub use span::Span;
 pub use stored::Stored;
 pub use sweep::{Sweep, worth_sweeping};
-pub use val::{Literal, Val, constant, zeroed};
+pub use typed::Typed;
+pub use val::{Val, constant, zeroed};
 
 pub use crate::entry_points;
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use super::Isa;
 use super::mask::lanes_of;
 use super::val::from_bits;
 use guanaco_core::Number;
-use guanaco_core::lanes::{Flags, WIDTH};
+use guanaco_core::lanes::WIDTH;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 #[inline]
@@ -68,9 +68,9 @@ mod portable {
     }
 
     #[inline]
-    pub unsafe fn write_some<S: Isa, T: Number>(_: S, to: *mut T, flags: Flags, values: [T; WIDTH]) {
+    pub unsafe fn write_some<S: Isa, T: Number>(_: S, to: *mut T, lanes: u32, values: [T; WIDTH]) {
         // SAFETY: the module's requirement.
-        unsafe { write_each(to, flags.bits, values) }
+        unsafe { write_each(to, lanes, values) }
     }
 }
 
@@ -173,43 +173,42 @@ mod x86 {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn write_some<S: Isa, T: Number>(_: S, to: *mut T, flags: Flags, values: [T; WIDTH]) {
+    pub unsafe fn write_some<S: Isa, T: Number>(_: S, to: *mut T, lanes: u32, values: [T; WIDTH]) {
         // SAFETY: the module's requirement. The token proves the features, and the sizes agree.
         unsafe {
             pick! {
-                (256, 4) => masked_avx_4(to.cast(), same(flags.wide), same(values)),
-                (256, 8) => masked_avx_8(to.cast(), flags.bits, same(values)),
-                (512, 4) => masked_512_4(to.cast(), flags.bits as u16, same(values)),
-                (512, 8) => masked_512_8(to.cast(), flags.bits as u16, same(values)),
-                _ => write_each(to, flags.bits, values),
+                (256, 4) => masked_avx::<2>(to.cast(), lanes, same(values)),
+                (256, 8) => masked_avx::<4>(to.cast(), lanes, same(values)),
+                (512, 4) => masked_512_4(to.cast(), lanes as u16, same(values)),
+                (512, 8) => masked_512_8(to.cast(), lanes as u16, same(values)),
+                _ => write_each(to, lanes, values),
             }
         }
     }
 
+    /// A masked store is slow on AMD's processors, so a register that is all on or all off does without.
     #[inline]
     #[target_feature(enable = "avx2")]
-    unsafe fn masked_avx_4(to: *mut u8, masks: [__m256i; 2], values: [__m256; 2]) {
-        // SAFETY: the module's requirement.
-        unsafe {
-            asm!("vmaskmovps [{0}], {1}, {2}", "vmaskmovps [{0} + 32], {3}, {4}", in(reg) to,
-                in(ymm_reg) masks[0], in(ymm_reg) values[0], in(ymm_reg) masks[1], in(ymm_reg) values[1],
-                options(nostack, preserves_flags));
-        }
-    }
-
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    unsafe fn masked_avx_8(to: *mut __m256d, lanes: u32, values: [__m256d; 4]) {
-        // The instruction reads each lane's top bit.
-        let mut mask =
-            _mm256_sllv_epi64(_mm256_set1_epi64x(lanes.into()), _mm256_setr_epi64x(51, 50, 49, 48));
-        for part in [3, 2, 1, 0] {
+    unsafe fn masked_avx<const REGISTERS: usize>(to: *mut __m256, lanes: u32, values: [__m256; REGISTERS]) {
+        let per_register = WIDTH / REGISTERS;
+        // The instruction reads the top bit of each 32-bit lane, of which an element has one or two.
+        let to_top = if REGISTERS == 2 {
+            _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24)
+        } else {
+            _mm256_setr_epi32(31, 31, 30, 30, 29, 29, 28, 28)
+        };
+        for (part, value) in values.into_iter().enumerate() {
+            let (all, to) = ((1 << per_register) - 1, to.wrapping_add(part));
             // SAFETY: the module's requirement.
             unsafe {
-                asm!("vmaskmovpd [{}], {}, {}", in(reg) to.add(part), in(ymm_reg) mask, in(ymm_reg) values[part],
-                    options(nostack, preserves_flags));
+                match lanes >> (part * per_register) & all {
+                    0 => {}
+                    on if on == all => write_avx_2(to.cast(), [value]),
+                    on => asm!("vmaskmovps [{}], {}, {}", in(reg) to,
+                        in(ymm_reg) _mm256_sllv_epi32(_mm256_set1_epi32(on as i32), to_top), in(ymm_reg) value,
+                        options(nostack, preserves_flags)),
+                }
             }
-            mask = _mm256_slli_epi64::<4>(mask);
         }
     }
 

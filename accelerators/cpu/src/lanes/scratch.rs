@@ -85,6 +85,12 @@ impl Scratch {
         reserve(unsafe { &mut *self.slots.get() }, number, bytes)
     }
 
+    #[inline]
+    pub fn swap_slots(&self, a: usize, b: usize) {
+        // SAFETY: `Scratch` is not `Sync`, and no reference into the cell outlives a method.
+        unsafe { &mut *self.slots.get() }.swap(a, b);
+    }
+
     /// The array of one declaration, zeroed if `block` has not reached it yet. Over the limit, gives the need.
     pub fn shared(&self, declaration: (TypeId, usize), bytes: usize, block: usize) -> Result<*mut u8, usize> {
         // SAFETY: `Scratch` is not `Sync`, and no reference into the cells outlives a method.

@@ -6,30 +6,18 @@ use guanaco_core::lanes::shape::{self, Form};
 use guanaco_core::lanes::{Both, Flags, Leaves, Offsets, WIDTH};
 use guanaco_core::scalar::KeepSubscript;
 use guanaco_core::{Kind, Primitive, Value, same};
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Val<T: Value, S: Shape>(pub(super) S::Repr<T>);
 
+type Halves<T, S> =
+    (Val<<T as Value>::Head, <S as Shape>::First>, Val<<T as Value>::Tail, <S as Shape>::Rest>);
+
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn constant<T: Value>(value: T) -> Val<T, shape::Block> {
     Val(value)
-}
-
-/// The type of one constant of the source. Lane code may repeat a literal, and each copy must get the type
-/// that all the uses together give it.
-#[derive(Clone, Copy)]
-pub struct Literal<T>(PhantomData<T>);
-
-impl<T: Value> Literal<T> {
-    pub const OPEN: Self = Self(PhantomData);
-
-    #[inline(always)]
-    pub fn of(self, value: T) -> Val<T, shape::Block> {
-        Val(value)
-    }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -60,8 +48,8 @@ impl<T: Value, S: Shape> Val<T, S> {
     /// For the linear shapes. Those whose step is fixed ignore `step`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn linear(first: T, step: T) -> Self {
-        // SAFETY: this is what `Strided` holds.
         if const { S::FORM.is(Form::Strided) } {
+            // SAFETY: this is what `Strided` holds.
             unsafe { same(Both(first, step)) }
         } else {
             Self::uniform(first)
@@ -85,7 +73,7 @@ impl<T: Value, S: Shape> Val<T, S> {
 
     /// The head and the tail of a tuple.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn halves(self) -> (Val<T::Head, S::First>, Val<T::Tail, S::Rest>) {
+    pub(super) fn halves(self) -> Halves<T, S> {
         if const { S::FORM.is_linear() } {
             let (head, tail) = T::into_parts(self.lane(0));
             (Val::uniform(head), Val::uniform(tail))

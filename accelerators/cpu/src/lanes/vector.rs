@@ -7,7 +7,7 @@ use super::mask::ALL;
 use fearless_simd::{prelude::*, *};
 use guanaco_core::intrinsic::{Intrinsic, Op};
 use guanaco_core::lanes::{Flags, WIDTH};
-use guanaco_core::{Kind, Primitive, Value, same};
+use guanaco_core::{Kind, Number, Primitive, Value, same};
 use std::mem::MaybeUninit;
 
 type Lanes<P> = <P as Value>::Lanes;
@@ -45,8 +45,8 @@ macro_rules! by_parts {
     ($V:ty, $part:ident => $body:expr) => {{
         let $part = 0;
         let low: $V = $body;
-        // SAFETY: a vector is its lanes in order.
         if const { <$V>::LEN == WIDTH } {
+            // SAFETY: a vector is its lanes in order.
             unsafe { same(low) }
         } else {
             let $part = 1;
@@ -236,8 +236,8 @@ fn compare<S: Isa, O: Intrinsic, V: SimdBase<S>, L>(isa: S, operands: &[L; 3]) -
     if const { V::LEN < WIDTH } {
         bits |= (comparison::<S, O, V, L>(isa, operands, 1).to_bitmask() as u32) << V::LEN;
     }
-    // SAFETY: sixteen 32-bit lanes.
     if const { size_of::<V::Element>() == 4 } {
+        // SAFETY: they are sixteen 32-bit lanes.
         Flags { wide: unsafe { same(low.to_vector()) }, bits }
     } else {
         flags(isa, bits)
@@ -277,18 +277,27 @@ pub fn apply<S: Isa, O: Intrinsic, P: Primitive>(isa: S, operands: [Lanes<P>; 3]
     }
 }
 
+/// Each vector passes through an operation that changes nothing. Without one, the optimiser would see lanes that
+/// are only moved as bytes, and copy them through the stack.
+///
 /// # Safety
 /// Sixteen elements can be read there.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn read<S: Isa, P: Primitive>(_: S, from: *const P) -> Lanes<P> {
+pub unsafe fn read<S: Isa, P: Number>(isa: S, from: *const P) -> Lanes<P> {
     // SAFETY: the caller's promise.
-    unsafe { from.cast::<Lanes<P>>().read() }
+    let lanes = unsafe { &*from.cast::<Lanes<P>>() };
+    with_features!(
+        isa,
+        with_vector!(P, V =>
+        floats by_parts!(V<S>, at => -(-part::<S, V<S>, _>(isa, lanes, at))),
+        integers by_parts!(V<S>, at => !!part::<S, V<S>, _>(isa, lanes, at)))
+    )
 }
 
 /// # Safety
 /// Sixteen elements can be written there.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn write<S: Isa, P: Primitive>(_: S, to: *mut P, lanes: Lanes<P>) {
+pub unsafe fn write<S: Isa, P: Number>(_: S, to: *mut P, lanes: Lanes<P>) {
     // SAFETY: the caller's promise.
     unsafe { to.cast::<Lanes<P>>().write(lanes) }
 }

@@ -1,0 +1,66 @@
+//! Choosing a device: by type, by name, and by default.
+
+use guanaco::prelude::*;
+use guanaco::{DeviceKind, Error, Result};
+use guanaco_test_helpers::scale;
+use std::process::Command;
+
+fn doubles<D: Device>(device: &D) -> Result<()> {
+    let queue = Queue::new(device)?;
+    let mut values = queue.upload(&[1.5, -2.0])?;
+    queue.launch(WorkDiv::new([2], [3], [1]), scale(&mut values, 2.0))?;
+    assert_eq!(queue.download(&values)?, [3.0, -4.0]);
+    Ok(())
+}
+
+#[test]
+fn each_type_is_a_device() -> Result<()> {
+    doubles(&Serial::open(0)?)?;
+    doubles(&Threaded::open(0)?)?;
+    Cuda::all().iter().try_for_each(doubles)?;
+    AnyDevice::all().iter().try_for_each(doubles)
+}
+
+#[test]
+fn a_device_displays_as_its_name() -> Result<()> {
+    assert_eq!(AnyDevice::all().len(), 2 + Cuda::all().len());
+    for device in AnyDevice::all() {
+        assert_eq!(device.to_string().parse::<AnyDevice>()?, device);
+    }
+    assert_eq!(" Threaded:0 ".parse::<AnyDevice>()?.to_string(), "threaded");
+    Ok(())
+}
+
+#[test]
+fn bad_names_are_explained() {
+    for name in ["", "gpu", "cuda:", "cuda:x", "serial:-1"] {
+        assert!(matches!(name.parse::<AnyDevice>(), Err(Error::UnknownDevice { .. })), "{name}");
+    }
+    for name in ["serial:1", "cuda:4096"] {
+        assert!(matches!(name.parse::<AnyDevice>(), Err(Error::NoDevice { name: said, .. }) if said == name));
+    }
+}
+
+/// Changing this process's environment would race with other tests, so the test runs itself again with each value.
+#[test]
+fn the_default_device_follows_the_environment() {
+    if let Ok(expected) = std::env::var("EXPECTED_DEVICE") {
+        let got =
+            guanaco::default_device().map_or_else(|error| error.to_string(), |device| device.to_string());
+        return assert!(got.starts_with(&expected), "{got}");
+    }
+    let has_gpu = AnyDevice::all().iter().any(|device| device.properties().kind == DeviceKind::Gpu);
+    for (value, expected) in
+        [("serial", "serial"), ("", if has_gpu { "cuda:0" } else { "threaded" }), ("typo", "`typo` is not")]
+    {
+        let mut again = Command::new(std::env::current_exe().unwrap());
+        let ran = again
+            .arg("the_default_device")
+            .env("GUANACO_DEVICE", value)
+            .env("EXPECTED_DEVICE", expected)
+            .output()
+            .unwrap();
+        let said = String::from_utf8_lossy(&ran.stdout);
+        assert!(ran.status.success() && said.contains("1 passed"), "{said}");
+    }
+}
