@@ -28,6 +28,8 @@ pub struct Function {
     pub result: Option<Var>,
     /// In a kernel, the label of `return`.
     pub exit: Option<Label>,
+    /// Whether the signature says how many dimensions the grid has.
+    pub has_fixed_dims: bool,
     pub names: Names,
 }
 

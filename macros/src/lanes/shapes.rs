@@ -107,14 +107,17 @@ impl Shapes {
         let mut settled: BTreeSet<Var> = function.value_parameters().collect();
         // A kernel's own parameters are the same in the whole block.
         self.atoms.extend(settled.iter().filter(|_| function.exit.is_none()));
-        let mut sizes: HashMap<Var, usize> =
-            self.atoms.iter().chain(&self.mutable).map(|var| (*var, 1)).collect();
+        let mut sizes: HashMap<Var, usize> = self.atoms.iter().map(|var| (*var, 1)).collect();
+        let has_calls =
+            tree::definitions(&function.body).values().any(|value| matches!(value, Rvalue::Call(..)));
+        let has_unknowns = has_calls || !self.atoms.is_empty() || !function.has_fixed_dims;
         for stmt in tree::all(&function.body) {
             let Stmt::Let { var, value, .. } = stmt else { continue };
             if self.mutable.contains(var) {
+                sizes.insert(*var, usize::from(has_unknowns));
                 continue;
             }
-            let operands = value.operands();
+            let operands = shaping(value);
             let is_opaque = match value {
                 Rvalue::Query { method, .. } => method.to_string().ends_with("idx"),
                 Rvalue::Call(..)
@@ -126,10 +129,13 @@ impl Shapes {
             let size: usize = operands.iter().filter_map(|operand| sizes.get(operand)).sum();
             let is_oversized =
                 size >= LARGEST_SHAPE && !value.passes_acc() && !matches!(value, Rvalue::Vote(..));
-            sizes.insert(
-                *var,
-                if is_oversized { 1 } else { size.min(LARGEST_SHAPE) + usize::from(size > 0 || is_opaque) },
-            );
+            // A shape that rustc can work out at once stays small, whatever is done with it.
+            let is_unknown = matches!(value, Rvalue::Call(..))
+                || matches!(value, Rvalue::Element { axis: Some(_), .. }) && !function.has_fixed_dims;
+            let grows = is_unknown
+                || size > 0
+                    && !matches!(value, Rvalue::Copy(_) | Rvalue::Subscript(_) | Rvalue::Counter { .. });
+            sizes.insert(*var, if is_oversized { 1 } else { size.min(LARGEST_SHAPE) + usize::from(grows) });
             self.oversized.extend(is_oversized.then_some(var));
             if operands.iter().all(|operand| settled.contains(operand)) && !matches!(value, Rvalue::OfLane(_))
             {
@@ -140,19 +146,17 @@ impl Shapes {
     }
 
     fn computed(&self, value: &Rvalue) -> Bound {
-        let (floor, operands) = match value {
-            Rvalue::Vote(_, barriers) if barriers.certain => (Floor::Block, vec![]),
-            Rvalue::Len(_) => (Floor::Block, vec![]),
-            Rvalue::OfLane(_) => (Floor::Group, vec![]),
-            Rvalue::ConvertLike(value, _) | Rvalue::Counter { value, .. } => (Floor::Block, vec![*value]),
-            Rvalue::Load(_, index) => (Floor::Group, vec![*index]),
-            _ if value.passes_acc() => (Floor::Varying, vec![]),
+        let floor = match value {
+            _ if value.passes_acc() => Floor::Varying,
             Rvalue::Call(_, operands) if operands.iter().any(|it| matches!(it, Operand::Memory(_))) => {
-                (Floor::Group, value.operands())
+                Floor::Group
             }
-            _ => (Floor::Block, value.operands()),
+            Rvalue::OfLane(_) | Rvalue::Load(..) => Floor::Group,
+            _ => Floor::Block,
         };
-        operands.into_iter().fold(Bound::at_least(floor), |bound, operand| bound.join(self.value(operand)))
+        shaping(value)
+            .into_iter()
+            .fold(Bound::at_least(floor), |bound, operand| bound.join(self.value(operand)))
     }
 
     fn guarded(&self, guards: impl Iterator<Item = Guard>) -> Bound {
@@ -202,6 +206,16 @@ impl Shapes {
             stmt.bodies().into_iter().for_each(|body| self.propagate(body, enclosing, liveness, definitions));
             enclosing.truncate(depth);
         }
+    }
+}
+
+/// The operands whose shapes decide that of the result.
+fn shaping(value: &Rvalue) -> Vec<Var> {
+    match *value {
+        Rvalue::Vote(_, ref barriers) if barriers.certain => vec![],
+        Rvalue::Len(_) | Rvalue::OfLane(_) => vec![],
+        Rvalue::ConvertLike(value, _) | Rvalue::Counter { value, .. } => vec![value],
+        _ => value.operands(),
     }
 }
 

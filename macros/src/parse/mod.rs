@@ -50,6 +50,8 @@ struct Parser<'a> {
     targets: Vec<Target>,
     /// By declaration, since the body of a loop over elements is read twice.
     shared: HashMap<*const Local, Mem>,
+    /// The halves of each tuple that was built here, so that taking it apart gives them back.
+    pairs: HashMap<Var, (Var, Var)>,
 }
 
 pub fn function(item: &ItemFn, parameters: &[Parameter], is_kernel: bool) -> Result<Function> {
@@ -62,8 +64,11 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], is_kernel: bool) -> Res
         scope: Vec::new(),
         targets: Vec::new(),
         shared: HashMap::new(),
+        pairs: HashMap::new(),
     };
     parameters.iter().try_for_each(|parameter| parser.parameter(parameter))?;
+    let signature = item.sig.to_token_stream().to_string();
+    parser.function.has_fixed_dims = (1..=4).any(|dims| signature.contains(&format!("Dim = U{dims}")));
     let (items, stmts): (Vec<_>, Vec<_>) =
         item.block.stmts.iter().partition(|stmt| matches!(stmt, Stmt::Item(_)));
     for stmt in items {
@@ -145,7 +150,16 @@ impl Parser<'_> {
     }
 
     fn define(&mut self, span: Span, value: Rvalue) -> Var {
-        self.function.names.define(&mut self.out, span, value)
+        match value {
+            Rvalue::First(tuple) if let Some(&(first, _)) = self.pairs.get(&tuple) => first,
+            Rvalue::Rest(tuple) if let Some(&(_, rest)) = self.pairs.get(&tuple) => rest,
+            Rvalue::Pair(first, rest) => {
+                let tuple = self.function.names.define(&mut self.out, span, value);
+                self.pairs.insert(tuple, (first, rest));
+                tuple
+            }
+            _ => self.function.names.define(&mut self.out, span, value),
+        }
     }
 
     fn constant(&mut self, span: Span, rust: impl ToTokens) -> Var {
