@@ -1,6 +1,6 @@
 //! The one place that lists the accelerators.
 
-use crate::{Cuda, Device, Error, Properties, Result, Serial, Threaded};
+use crate::{Checked, Cuda, Device, Error, Properties, Result, Serial, Threaded};
 use guanaco_core::kernel::{Argument, Code};
 use guanaco_core::{Extents, Stream};
 use std::fmt;
@@ -12,7 +12,7 @@ macro_rules! accelerators {
     ($($device:ident $name:literal),*) => {
         /// A device that is chosen at run time: `"cuda:0".parse()`, or [`default_device`](crate::default_device).
         ///
-        /// The names are `serial`, `threaded` and `cuda`, each with an optional `:ordinal`.
+        /// The names are `serial`, `threaded`, `checked` and `cuda`, each with an optional `:ordinal`.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum AnyDevice {
@@ -120,7 +120,7 @@ macro_rules! own {
     };
 }
 
-accelerators!(Serial "serial", Threaded "threaded", Cuda "cuda");
+accelerators!(Serial "serial", Threaded "threaded", Checked "checked", Cuda "cuda");
 
 impl AnyDevice {
     /// The first GPU, without opening any other.
@@ -137,7 +137,10 @@ impl FromStr for AnyDevice {
         let (accelerator, ordinal) = tidy.split_once(':').unwrap_or((&tidy, "0"));
         let device = ordinal.parse().ok().and_then(|ordinal| Self::named(accelerator, ordinal));
         device.unwrap_or_else(|| {
-            Err(Error::UnknownDevice { name: name.into(), known: "serial, threaded, cuda or cuda:N" })
+            Err(Error::UnknownDevice {
+                name: name.into(),
+                known: "serial, threaded, checked, cuda or cuda:N",
+            })
         })
     }
 }

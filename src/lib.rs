@@ -12,18 +12,19 @@ pub use any_device::AnyDevice;
 pub use default_device::default_device;
 pub use guanaco_core::{
     Acc, Block, Blocks, Buffer, Cause, Device, DeviceKind, Dim, Elems, Error, Fault, Grid, Index, Integer,
-    Kernel, Number, On, Origin, Primitive, Properties, Queue, Real, Result, Site, Thread, Threads, U1, U2,
-    U3, U4, UnitOf, Value, Vector, WorkDiv,
+    Kernel, Number, On, Origin, Primitive, Properties, Queue, Real, Result, Site, Thread, ThreadAt, Threads,
+    U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
 };
-pub use guanaco_cpu::{InstructionSet, Serial, Threaded};
+pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
 pub use guanaco_macros::{device, kernel};
 
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Acc, AnyDevice, Block, Blocks, Buffer, Cuda, Device, Dim, Elems, Grid, Index, Integer, Number, Queue,
-        Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Vector, WorkDiv, device, kernel,
+        Acc, AnyDevice, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Elems, Grid, Index, Integer,
+        Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Vector, WorkDiv, device,
+        kernel,
     };
 }
 
@@ -32,7 +33,7 @@ pub mod prelude {
 pub mod __private {
     pub use guanaco_core::intrinsic::table as kernel_methods;
     pub use guanaco_core::*;
-    pub use guanaco_cpu::lanes;
+    pub use guanaco_cpu::{checked, lanes};
 }
 
 #[cfg(doctest)]

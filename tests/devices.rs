@@ -17,13 +17,14 @@ fn doubles<D: Device>(device: &D) -> Result<()> {
 fn each_type_is_a_device() -> Result<()> {
     doubles(&Serial::open(0)?)?;
     doubles(&Threaded::open(0)?)?;
+    doubles(&Checked::open(0)?)?;
     Cuda::all().iter().try_for_each(doubles)?;
     AnyDevice::all().iter().try_for_each(doubles)
 }
 
 #[test]
 fn a_device_displays_as_its_name() -> Result<()> {
-    assert_eq!(AnyDevice::all().len(), 2 + Cuda::all().len());
+    assert_eq!(AnyDevice::all().len(), 3 + Cuda::all().len());
     for device in AnyDevice::all() {
         assert_eq!(device.to_string().parse::<AnyDevice>()?, device);
     }

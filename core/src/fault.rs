@@ -33,6 +33,26 @@ pub enum Cause {
     /// A condition decides whether a barrier is reached, and the block's threads disagree on it.
     #[error("divergent barrier: the threads of the block disagree on a condition that encloses a barrier")]
     DivergentBarrier,
+    /// Two threads reached one element, one of them wrote it, and no barrier parts them. Only `Checked` sees this.
+    #[error(
+        "data race: this thread {} element {index} of {}, which another {}",
+        if *writes { "writes" } else { "reads" },
+        if *is_shared { "a shared array" } else { "a buffer" },
+        if *other_writes { "writes" } else { "reads" }
+    )]
+    Race {
+        /// The element.
+        index: usize,
+        /// Whether it is in a shared array, and not a buffer.
+        is_shared: bool,
+        /// Whether the thread that faulted writes it.
+        writes: bool,
+        /// Whether the other thread does.
+        other_writes: bool,
+    },
+    /// An integer operation wrapped. Only `Checked` sees this, and only when asked.
+    #[error("integer overflow")]
+    Overflow,
 }
 
 /// An error in a running kernel. The launch is abandoned, so what it was to write is unspecified, but the
@@ -50,24 +70,38 @@ pub struct Fault {
     pub block: Vec<usize>,
     /// The thread's position in the block.
     pub thread: Vec<usize>,
+    /// On `Checked`, the other party to a race or a divergent barrier.
+    pub other: Option<ThreadAt>,
+}
+
+/// A thread, and the line that it is at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ThreadAt {
+    /// The line.
+    pub site: Site,
+    /// The block's position in the grid.
+    pub block: Vec<usize>,
+    /// The thread's position in the block.
+    pub thread: Vec<usize>,
 }
 
 impl Fault {
     #[doc(hidden)]
-    pub fn new(
-        kernel: &'static str,
-        site: Site,
-        cause: Cause,
-        block: Vec<usize>,
-        thread: Vec<usize>,
-    ) -> Self {
-        Self { kernel, site, cause, block, thread }
+    pub fn new(kernel: &'static str, cause: Cause, at: ThreadAt, other: Option<ThreadAt>) -> Self {
+        Self { kernel, site: at.site, cause, block: at.block, thread: at.thread, other }
+    }
+}
+
+impl fmt::Display for ThreadAt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}, block {:?}, thread {:?}", self.site.file, self.site.line, self.block, self.thread)
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kernel, site: Site { file, line }, cause, block, thread } = self;
-        write!(f, "kernel `{kernel}` faulted at {file}:{line}, block {block:?}, thread {thread:?}: {cause}")
+        let at = ThreadAt { site: self.site, block: self.block.clone(), thread: self.thread.clone() };
+        write!(f, "kernel `{}` faulted at {at}: {}", self.kernel, self.cause)?;
+        self.other.iter().try_for_each(|other| write!(f, "; the other thread is at {other}"))
     }
 }

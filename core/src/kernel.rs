@@ -3,7 +3,7 @@
 use crate::buffer::Memory;
 use crate::ir::Builder;
 use crate::lanes::{Leaves, Offsets};
-use crate::{Buffer, Device, Extents, Number, Primitive, Result, Stream, Value};
+use crate::{Buffer, Device, Extents, Number, Primitive, Result, Site, Stream, Value};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -34,6 +34,12 @@ pub trait Code: 'static {
 
     /// Builds the typed IR.
     fn describe(builder: &mut Builder);
+
+    /// Runs the instrumented scalar body, for the thread that `Checked` has in hand, and gives its last line.
+    ///
+    /// # Safety
+    /// That launch's arguments match the parameters.
+    unsafe fn run_thread() -> Site;
 
     /// Runs some blocks as lane code, and stops at the first fault.
     ///

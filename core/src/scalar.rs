@@ -7,7 +7,15 @@ use std::ops::{Range, RangeInclusive};
 /// `usize`, as it does in plain Rust.
 pub struct Subscript<I>(pub I);
 
+impl<I> KeepSubscript for Subscript<I> {}
+
 impl Subscript<usize> {
+    /// Settles the type, and nothing more.
+    #[inline]
+    pub fn subscript(self) -> Self {
+        self
+    }
+
     /// The subscript itself.
     #[inline]
     pub fn position(self) -> usize {

@@ -112,6 +112,14 @@ macro_rules! primitives {
 primitives!(bool => Flags);
 primitives!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
 
+/// Refuses, when the kernel is compiled, a value that would exhaust a thread's stack.
+pub const fn fits_a_thread<T>() {
+    assert!(
+        size_of::<T>() <= 64 << 10,
+        "an array in a kernel holds at most 64 KiB; use a shared array or a buffer"
+    );
+}
+
 /// Visits the leaves of each element in turn.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn element_leaves<T: Indexed>(at: Offsets, visitor: &mut impl Leaves) {
@@ -132,6 +140,7 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
     }
 
     fn ir_type() -> Type {
+        const { fits_a_thread::<Self>() };
         Type::Array(Box::new(T::ir_type()), N)
     }
 }

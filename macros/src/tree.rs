@@ -126,7 +126,7 @@ pub enum Stmt {
     /// Faults unless `holds`, at the line of `holds`.
     Require {
         holds: Var,
-        message: String,
+        message: TokenStream,
     },
     /// Faults where Rust's `dividend / divisor` panics.
     CheckDivision {

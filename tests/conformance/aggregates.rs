@@ -10,7 +10,7 @@ fn sorted_digits(g: u32) -> u32 {
     for end in (1..digits.len()).rev() {
         for at in 0..end {
             if digits[at] > digits[at + 1] {
-                (digits[at], digits[at + 1]) = (digits[at + 1], digits[at]);
+                digits.swap(at, at + 1);
             }
         }
     }
@@ -89,4 +89,19 @@ fn aggregates_are_arguments(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-conformance!(aggregates_are_arguments);
+/// The largest local that a kernel may have, which lane code holds sixteen times.
+#[kernel]
+fn large_local<A: Acc<Dim = U1>>(acc: &A, out: &mut [f64]) {
+    let (g, mut table) = (acc.global_idx(), [1.0; 8192]);
+    table[g * 200] = 5.0;
+    let copy = table;
+    out[g] = copy[400] + table[8191];
+}
+
+fn a_large_local_fits_every_stack(queue: &TestQueue) -> Result<()> {
+    let got = output(queue, 40, |out| queue.launch(blocks_of(8, 5), large_local(out)))?;
+    assert_eq!(got, each(40, |g| if g == 2 { 6.0 } else { 2.0 }));
+    Ok(())
+}
+
+conformance!(a_large_local_fits_every_stack, aggregates_are_arguments);

@@ -14,7 +14,7 @@ pub const BLOCK_SIZES: [usize; 5] = [1, 3, 37, 256, 1024];
 macro_rules! conformance {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
-            conformance!(@on $test: serial threaded cuda nvrtc);
+            conformance!(@on $test: serial threaded checked cuda nvrtc);
         }
     )*};
     (@on $test:ident: $($device:ident)*) => {$(

@@ -5,6 +5,10 @@ use std::sync::LazyLock;
 pub(crate) const MAX_BLOCK_THREADS: usize = 1024;
 pub(crate) const MAX_SHARED_BYTES: usize = 64 << 20;
 
+pub(crate) fn too_much_shared(kernel: &'static str, needed: usize) -> Error {
+    Error::KernelTooLarge { kernel, resource: "bytes of shared memory", needed, limit: MAX_SHARED_BYTES }
+}
+
 /// The vector instructions that lane code uses. A CPU device opens with the widest that the machine has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -53,7 +57,7 @@ pub(crate) static PROPERTIES: LazyLock<Properties> = LazyLock::new(|| Properties
     max_shared_bytes: MAX_SHARED_BYTES,
 });
 
-/// Defines a CPU device. They differ only in how they share out blocks.
+/// Defines a device that runs lane code. They differ only in how they share out blocks.
 macro_rules! device {
     ($(#[$doc:meta])* $device:ident, $name:literal) => {
         $(#[$doc])*

@@ -1,13 +1,16 @@
 //! The CPU accelerators of guanaco, on which a vector lane is a thread. Depend on `guanaco` instead.
 
+mod deep_stack;
 mod host;
 mod memory;
 mod serial;
 mod stream;
 mod threaded;
 
+pub mod checked;
 pub mod lanes;
 
+pub use checked::Checked;
 pub use host::InstructionSet;
 pub use serial::Serial;
 pub use threaded::Threaded;

@@ -5,7 +5,7 @@
 use crate::memory::{GpuMemory, RawStream};
 use crate::{Driver, Kernels};
 use guanaco_core::ir::Program;
-use guanaco_core::{Cause, Fault, MAX_DIMS, Result};
+use guanaco_core::{Cause, Fault, MAX_DIMS, Result, ThreadAt};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
 
@@ -100,7 +100,12 @@ impl Details {
             *len = self.len as usize;
         }
         let position = |axes: &[u64]| axes[..program.dims].iter().map(|&at| at as usize).collect();
-        Fault::new(program.name, site, cause, position(&self.block), position(&self.thread))
+        Fault::new(
+            program.name,
+            cause,
+            ThreadAt { site, block: position(&self.block), thread: position(&self.thread) },
+            None,
+        )
     }
 }
 

@@ -7,6 +7,11 @@ use crate::{Kind, Primitive};
 
 pub use table::Op;
 
+/// The message of a fault in `clamp`.
+pub const BAD_CLAMP: &str = "`clamp` needs min <= max";
+/// The message of a fault in `step_by`.
+pub const BAD_STEP: &str = "the step of `step_by` must be positive";
+
 /// One row of the table, as a type.
 pub trait Intrinsic {
     /// The same row, as data.
@@ -75,6 +80,9 @@ macro_rules! intrinsics {
         pub enum Op { $($name),* }
 
         impl Op {
+            /// Every row.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
             /// The names of the operands.
             pub fn operands(self) -> &'static [&'static str] {
                 match self { $(Self::$name => &[$(stringify!($operand)),*]),* }

@@ -2,7 +2,7 @@
 //! the function brings the type along, so a caller's macro can name them without knowing where they are.
 
 use super::{instance, quiet};
-use crate::emit::Rt;
+use crate::emit::{self, Rt};
 use crate::parse::signature::{self, Parameter, ParameterKind};
 use crate::tree::{self, Barriers, Operand, Rvalue};
 use crate::{ir, lanes, parse, scalar};
@@ -71,6 +71,8 @@ pub fn helper(written: &ItemFn) -> Result<TokenStream> {
     let (declaration, instance) = instance(&written.sig.generics);
     let (describe, lanes) = (ir::body(&function, index, &instance), lanes::body(&function, index, &instance));
     let (visibility, name, items, quiet) = (&written.vis, &written.sig.ident, &function.items, quiet());
+    let (watched, instrumented) = scalar::instrumented(written, &parameters, false, &instance);
+    let entry = emit::site(name.span());
     let (generics, _, clause) = written.sig.generics.split_for_impl();
     let span = spans.map(|spans| {
         let body = lanes::helper_span(&function);
@@ -99,6 +101,12 @@ pub fn helper(written: &ItemFn) -> Result<TokenStream> {
             }
 
             #span
+
+            pub fn checked #generics (#(#watched),*) -> #result #clause {
+                #declaration
+                #Rt::checked::meet(Self::HAS_BARRIER, 0, #entry);
+                #instrumented
+            }
 
             /// # Safety
             /// The arguments are as the scalar function's would be, and belong to the running block.

@@ -1,7 +1,7 @@
 //! `#[kernel]`: a function that binds the arguments, with the three products inside it.
 
 use super::{instance, quiet};
-use crate::emit::Rt;
+use crate::emit::{self, Rt};
 use crate::parse::signature::{self, Parameter, ParameterKind, bare};
 use crate::tree::Operand;
 use crate::{ir, lanes, parse, scalar};
@@ -32,7 +32,7 @@ pub fn kernel(written: &ItemFn) -> Result<TokenStream> {
     for (at, (parameter, operand)) in parameters.iter().zip(&function.parameters).skip(1).enumerate() {
         bound.add(at, parameter, *operand, &device);
     }
-    let Bound { inputs, held, described, on_lanes } = bound;
+    let Bound { inputs, held, described, on_lanes, checked } = bound;
     let (count, fields) = (held.len(), (0..held.len()).map(syn::Index::from));
     let bound = fields.map(|field| quote!(#Rt::kernel::Bind::bind(&__held.#field, __device)?));
 
@@ -43,6 +43,10 @@ pub fn kernel(written: &ItemFn) -> Result<TokenStream> {
     let describe = ir::body(&function, Some(index), &instance);
     let block = lanes::body(&function, Some(index), &instance);
     let (visibility, name, quiet) = (&written.vis, &written.sig.ident, quiet());
+    let (mut watched, instrumented) = scalar::instrumented(written, &parameters, true, &instance);
+    let acc_name = &parameters[0].pattern;
+    watched[0] = quote!(#acc_name: #Rt::checked::CheckedAcc<#acc, #index>);
+    let end = emit::site(written.block.brace_token.span.close());
     let (parameters, _, clause) = generics.split_for_impl();
     let text = syn::ext::IdentExt::unraw(name).to_string();
     Ok(quote! {
@@ -68,10 +72,23 @@ pub fn kernel(written: &ItemFn) -> Result<TokenStream> {
                     #describe
                 }
 
+                unsafe fn run_thread() -> #Rt::Site {
+                    let __acc = #Rt::checked::CheckedAcc::<#acc, #index>::NEW;
+                    // SAFETY: argument `at` has the type of parameter `at`.
+                    unsafe { Self::#name(__acc, #(#checked),*) };
+                    *#end
+                }
+
                 unsafe fn run(__job: &#Rt::kernel::Job<'_>, __blocks: ::core::ops::Range<usize>) -> #Rt::Result<()> {
                     // SAFETY: the caller's promise.
                     unsafe { __entry::run::<Self>(__job, __blocks) }
                 }
+            }
+
+            #quiet
+            impl #parameters #instance #clause {
+                #[inline(never)]
+                fn #name(#(#watched),*) #instrumented
             }
 
             #quiet
@@ -125,6 +142,7 @@ struct Bound {
     held: Vec<TokenStream>,
     described: Vec<TokenStream>,
     on_lanes: Vec<TokenStream>,
+    checked: Vec<TokenStream>,
 }
 
 impl Bound {
@@ -141,6 +159,7 @@ impl Bound {
                     if *writable { (quote!(&mut), quote!(slice_mut)) } else { (quote!(&), quote!(slice)) };
                 self.inputs.push(quote!(#name: #borrow #Rt::Buffer<#element, #device>));
                 self.held.push(quote!(#name));
+                self.checked.push(quote!(__acc.slice::<#element>(#at, #writable)));
                 self.described.push(quote!(let #memory = __builder.slice_parameter::<#element>(#writable);));
                 self.on_lanes.push(quote!(let #memory = unsafe { __block.#take::<#element>(#at) };));
             }
@@ -148,6 +167,7 @@ impl Bound {
                 let stored = var.named("stored");
                 self.inputs.push(quote!(#name: #ty));
                 self.held.push(quote!(#Rt::kernel::ByValue(#name)));
+                self.checked.push(quote!(__acc.parameter::<#ty>(#at)));
                 self.described.push(quote!(let #var = __builder.parameter::<#ty>();));
                 self.on_lanes.push(quote!(let #stored = unsafe { __block.parameter::<#ty>(#at) };));
             }

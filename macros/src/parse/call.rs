@@ -1,12 +1,11 @@
-//! Calls: to helpers, to `acc`, to intrinsics and to the macros that fault.
+//! Calls: to helpers, to `acc` and to intrinsics.
 
-use super::place::Place;
 use super::{Binding, Parser, bare, refuse};
 use crate::emit::Rt;
 use crate::tree::{Mem, Operand, Rvalue, Stmt, Var};
+use guanaco_core::intrinsic::Op;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::*;
 
@@ -28,13 +27,9 @@ const CONSTANTS: &[&str] = &[
     "zero",
 ];
 
-pub fn macro_arguments(call: &Macro) -> Result<Punctuated<Expr, Token![,]>> {
-    call.parse_body_with(Punctuated::parse_terminated)
-}
-
 /// The type that a function is called on, as `T` in `T::of`. As only rustc could tell a type from a module,
 /// this goes by Rust's naming convention.
-fn owner(function: &ExprPath) -> Option<TokenStream> {
+pub fn owner(function: &ExprPath) -> Option<TokenStream> {
     if let Some(qself) = &function.qself {
         return Some(qself.ty.to_token_stream());
     }
@@ -43,6 +38,29 @@ fn owner(function: &ExprPath) -> Option<TokenStream> {
     let (name, colons) = (last.ident.to_string(), function.path.leading_colon);
     (name.starts_with(char::is_uppercase) || PRIMITIVES.contains(&&*name))
         .then(|| quote!(#colons #(#prefix)::*))
+}
+
+/// The `#[device]` function that a call is to, unless it is to one of Rust's own.
+pub fn helper_path(call: &ExprCall) -> Option<&Path> {
+    let Expr::Path(function) = bare(&call.func) else { return None };
+    let is_size_of = function.path.segments.last()?.ident == "size_of" && call.args.is_empty();
+    (owner(function).is_none() && !is_size_of).then_some(&function.path)
+}
+
+/// The method, origin and unit that a short form of `Acc` stands for.
+pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream, TokenStream)> {
+    let (of, question) = name.split_once('_')?;
+    let method = match question {
+        "idx" => "linear_idx",
+        "count" => "linear_extent",
+        _ => return None,
+    };
+    match of {
+        "global" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Threads))),
+        "thread" => Some((method, quote!(#Rt::Block), quote!(#Rt::Threads))),
+        "block" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Blocks))),
+        _ => None,
+    }
 }
 
 impl Parser<'_> {
@@ -55,7 +73,7 @@ impl Parser<'_> {
         if let Some(owner) = owner(function) {
             return self.associated_call(call, owner, name);
         }
-        if name == "size_of" && call.args.is_empty() {
+        if helper_path(call).is_none() {
             return Ok(self.constant(call.span(), call));
         }
         if function.path.segments.len() == 1 && name == self.name {
@@ -109,13 +127,20 @@ impl Parser<'_> {
             Some(name @ ("add" | "sub" | "mul" | "neg" | "abs" | "shl" | "shr")) => name,
             _ => &text,
         };
-        if operands.len() > 3 || text.starts_with("r#") {
-            return refuse(method, "kernels have no such method");
+        if !Op::ALL.iter().any(|op| format!("{op:?}") == name && op.operands().len() == operands.len()) {
+            let known = "docs/kernels.md lists those that they have, and a `#[device]` function can add more";
+            return refuse(
+                method,
+                &format!("kernels have no method `{text}` that takes these arguments; {known}"),
+            );
         }
         Ok(self.operation(method.span(), name, operands))
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Option<Var>> {
+        if let ("swap", Some(a), Some(b)) = (&*call.method.to_string(), call.args.first(), call.args.last()) {
+            return self.swap(&call.receiver, [a, b], call.method.span()).map(|()| None);
+        }
         match self.borrowed(&call.receiver) {
             Some(Binding::Acc) => self.acc_method(call),
             Some(Binding::Memory(memory)) => self.slice_method(memory, call),
@@ -138,13 +163,6 @@ impl Parser<'_> {
             ("is_empty", 0) => {
                 let operands = [self.define(span, Rvalue::SliceLen(memory)), self.constant(span, 0usize)];
                 Ok(Some(self.apply(span, "eq", &operands)))
-            }
-            ("swap", 2) => {
-                let [a, b] = [self.subscript(&call.args[0], span)?, self.subscript(&call.args[1], span)?]
-                    .map(|at| Place::Memory(memory, at));
-                let (at_a, at_b) = (self.read(&a), self.read(&b));
-                self.write(&a, at_b)?;
-                self.write(&b, at_a).map(|()| None)
             }
             _ => refuse(
                 &call.method,
@@ -169,12 +187,7 @@ impl Parser<'_> {
                 };
                 (&*name, given.args[0].to_token_stream(), given.args[1].to_token_stream())
             }
-            "global_idx" => ("linear_idx", quote!(#Rt::Grid), quote!(#Rt::Threads)),
-            "global_count" => ("linear_extent", quote!(#Rt::Grid), quote!(#Rt::Threads)),
-            "thread_idx" => ("linear_idx", quote!(#Rt::Block), quote!(#Rt::Threads)),
-            "thread_count" => ("linear_extent", quote!(#Rt::Block), quote!(#Rt::Threads)),
-            "block_idx" => ("linear_idx", quote!(#Rt::Grid), quote!(#Rt::Blocks)),
-            "block_count" => ("linear_extent", quote!(#Rt::Grid), quote!(#Rt::Blocks)),
+            _ if let Some(spelled_out) = acc_shorthand(&name) => spelled_out,
             "elements" => {
                 return refuse(&call.method, "use `elements` as it is, in `for i in acc.elements(n)`");
             }
@@ -184,7 +197,12 @@ impl Parser<'_> {
                     "give a shared array a name: `let mut tile = acc.shared::<f32, 256>();`",
                 );
             }
-            _ => return refuse(&call.method, "`Acc` has no such method"),
+            _ => {
+                return refuse(
+                    &call.method,
+                    "`Acc` has no such method; its barrier is `sync_block`, and its indices `idx` and `extent`",
+                );
+            }
         };
         Ok(Some(self.query(span, method, origin, unit)))
     }
@@ -200,39 +218,5 @@ impl Parser<'_> {
             },
             _ => Ok(None),
         }
-    }
-
-    pub(super) fn macro_call(&mut self, call: &Macro) -> Result<()> {
-        let (name, span) = (call.path.segments.last().map(|last| last.ident.to_string()), call.path.span());
-        let (conditions, default) = match name.as_deref().unwrap_or_default() {
-            // A kernel means what a release build means.
-            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return Ok(()),
-            "panic" => (0, "explicit panic"),
-            "unreachable" => (0, "entered unreachable code"),
-            "assert" => (1, "assertion failed"),
-            "assert_eq" => (2, "assertion `left == right` failed"),
-            "assert_ne" => (2, "assertion `left != right` failed"),
-            _ => {
-                return refuse(
-                    &call.path,
-                    "the macros in a kernel are `assert!` and its kin, `panic!` and `unreachable!`",
-                );
-            }
-        };
-        let arguments = macro_arguments(call)?;
-        let condition = match self.values(arguments.iter().take(conditions))?[..] {
-            [holds] => Some(holds),
-            [left, right] => {
-                Some(self.apply(span, if default.contains("==") { "eq" } else { "ne" }, &[left, right]))
-            }
-            _ => None,
-        };
-        let message = match arguments.iter().nth(conditions).map(bare) {
-            Some(Expr::Lit(ExprLit { lit: Lit::Str(text), .. })) => format!("{default}: {}", text.value()),
-            _ if conditions == 0 => default.to_string(),
-            _ => format!("{default}: {}", call.tokens),
-        };
-        self.require(span, condition, message);
-        Ok(())
     }
 }

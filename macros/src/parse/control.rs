@@ -2,7 +2,7 @@
 
 use super::{Parser, Target, refuse};
 use crate::tree::{self, Label, Rvalue, Stmt, Var};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Arm, Expr, ExprBlock, ExprIf, ExprMatch, Lifetime, Pat, Result};
@@ -149,7 +149,7 @@ impl Parser<'_> {
     }
 
     /// Faults unless `condition` holds; always, without one.
-    pub(super) fn require(&mut self, span: Span, condition: Option<Var>, message: String) {
+    pub(super) fn require(&mut self, span: Span, condition: Option<Var>, message: TokenStream) {
         let condition = condition.unwrap_or_else(|| self.constant(span, quote!(false)));
         let holds = self.define(span, Rvalue::Copy(condition));
         self.out.push(Stmt::Require { holds, message });

@@ -1,6 +1,7 @@
 //! Expressions: operators, literals, casts and aggregates.
 
 use super::{Binding, Parser, refuse};
+use crate::emit::Rt;
 use crate::tree::{Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
@@ -16,7 +17,7 @@ pub fn bare(expr: &Expr) -> &Expr {
 }
 
 /// The intrinsic behind an operator, and whether the operator assigns.
-fn intrinsic(op: &BinOp) -> Option<(&'static str, bool)> {
+pub fn intrinsic_of_operator(op: &BinOp) -> Option<(&'static str, bool)> {
     use BinOp::*;
     let name = match op {
         Add(_) | AddAssign(_) => "add",
@@ -127,7 +128,7 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary) -> Result<Option<Var>> {
-        match intrinsic(op) {
+        match intrinsic_of_operator(op) {
             Some((name, false)) => {
                 let operands = self.values([&**left, &**right])?;
                 Ok(Some(self.operation(op.span(), name, operands)))
@@ -160,7 +161,7 @@ impl Parser<'_> {
             }
             ("clamp", &[_, least, greatest]) => {
                 let holds = self.apply(span, "le", &[least, greatest]);
-                self.out.push(Stmt::Require { holds, message: "`clamp` needs min <= max".into() });
+                self.out.push(Stmt::Require { holds, message: quote!(#Rt::intrinsic::BAD_CLAMP) });
             }
             _ => {}
         }

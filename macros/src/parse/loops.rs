@@ -101,7 +101,7 @@ impl Parser<'_> {
                 let (span, step) = (call.method.span(), self.subscript(step, call.method.span())?);
                 let zero = self.define(span, Rvalue::Zeroed);
                 let positive = self.apply(span, "gt", &[step, zero]);
-                self.require(span, Some(positive), "the step of `step_by` must be positive".into());
+                self.require(span, Some(positive), quote!(#Rt::intrinsic::BAD_STEP));
                 range.step = Some(step);
             }
             _ => return refuse(&call.method, "a kernel's range takes `rev` and `step_by` once each"),

@@ -1,6 +1,7 @@
 //! From syntax to the tree. What syntax shows that a kernel cannot do is refused here; rustc checks the rest
 //! on the scalar body.
 
+mod assertion;
 mod call;
 mod control;
 mod expr;
@@ -9,8 +10,9 @@ mod pattern;
 mod place;
 pub mod signature;
 
-pub use call::macro_arguments;
-pub use expr::bare;
+pub use assertion::{Assertion, macro_arguments};
+pub use call::{acc_shorthand, helper_path, owner};
+pub use expr::{bare, intrinsic_of_operator};
 
 use crate::tree::{self, Function, Label, Mem, Memory, Operand, Rvalue, Var};
 use proc_macro2::{Ident, Span, TokenStream};

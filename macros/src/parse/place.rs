@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprLit, Lit, Member, Result};
 
 /// Its subscripts have been evaluated; reading and writing evaluate nothing again.
+#[derive(Clone)]
 pub enum Place {
     Variable {
         var: Var,
@@ -72,6 +73,27 @@ impl Parser<'_> {
     pub(super) fn subscript(&mut self, index: &Expr, span: Span) -> Result<Var> {
         let index = self.value(index)?;
         Ok(self.define(span, Rvalue::Subscript(index)))
+    }
+
+    /// `array.swap(a, b)`, on a memory or a local array.
+    pub(super) fn swap(&mut self, array: &Expr, indices: [&Expr; 2], span: Span) -> Result<()> {
+        let memory = self.borrowed(array);
+        let local = memory.is_none().then(|| self.place(array)).transpose()?;
+        let [a, b] =
+            [self.subscript(indices[0], span)?, self.subscript(indices[1], span)?].map(|index| {
+                match (memory, &local) {
+                    (Some(Binding::Memory(memory)), _) => Some(Place::Memory(memory, index)),
+                    (_, local) => local.clone().map(|array| Place::Element {
+                        array: Box::new(array),
+                        index,
+                        axis: None,
+                    }),
+                }
+            });
+        let (Some(a), Some(b)) = (a, b) else { return refuse(array, "only a slice or an array has `swap`") };
+        let (at_a, at_b) = (self.read(&a), self.read(&b));
+        self.write(&a, at_b)?;
+        self.write(&b, at_a)
     }
 
     fn field(tuple: Place, at: usize, span: Span) -> Place {

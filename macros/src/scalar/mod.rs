@@ -1,95 +1,22 @@
-//! The scalar body: the user's own code, changed only so that subscripts and ranges take any index type. rustc
-//! checks it first, so errors come at the user's tokens and in the user's types. For a helper without `acc` it is
-//! also what the host calls.
+//! The scalar body: the user's own code, rewritten no more than each use of it needs. It does not go through the
+//! tree, so it is an oracle for the products that do.
 
-use crate::emit::Rt;
-use crate::parse::{bare, macro_arguments};
+mod instrumented;
+mod meetings;
+mod written;
+
+pub use instrumented::instrumented;
+pub use written::function;
+
 use proc_macro2::Span;
-use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
-use syn::*;
 
-pub fn function(written: &ItemFn) -> Result<ItemFn> {
-    let (mut function, mut rewriter) = (written.clone(), Rewriter { error: None });
-    rewriter.visit_block_mut(&mut function.block);
-    function
-        .block
-        .stmts
-        .insert(0, parse_quote!(#[allow(unused_imports)] use #Rt::scalar::AnySubscript as _;));
-    rewriter.error.map_or(Ok(function), Err)
+/// Whether a call is one that these rewrites put in.
+fn is_ours(call: &syn::ExprCall) -> bool {
+    matches!(&*call.func, syn::Expr::Path(function) if function.path.segments.iter().any(|segment| segment.ident == "__private"))
 }
 
-struct Rewriter {
-    error: Option<Error>,
-}
-
-fn located(expr: &Expr) -> Span {
-    expr.span().resolved_at(Span::call_site())
-}
-
-fn make_position(subscript: &mut Expr) {
-    if !matches!(bare(subscript), Expr::Range(_) | Expr::Lit(_)) {
-        let inner = bare(subscript);
-        *subscript = parse_quote_spanned!(located(subscript)=> #Rt::scalar::Subscript(#inner).position());
-    }
-}
-
-fn make_iterable(range: &mut Expr) {
-    match range {
-        Expr::Group(ExprGroup { expr, .. }) => make_iterable(expr),
-        Expr::MethodCall(call) if call.method == "rev" || call.method == "step_by" => {
-            make_iterable(&mut call.receiver);
-            call.args.iter_mut().for_each(make_position);
-        }
-        _ => match bare(range) {
-            Expr::Range(inner @ ExprRange { limits: RangeLimits::Closed(_), .. }) => {
-                *range = parse_quote_spanned!(located(range)=> #Rt::scalar::through(#inner));
-            }
-            Expr::Range(inner) => *range = parse_quote_spanned!(located(range)=> #Rt::scalar::until(#inner)),
-            _ => {}
-        },
-    }
-}
-
-impl VisitMut for Rewriter {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if matches!(expr, Expr::Const(_)) {
-            return;
-        }
-        visit_mut::visit_expr_mut(self, expr);
-        match expr {
-            Expr::Index(indexed) => make_position(&mut indexed.index),
-            Expr::MethodCall(call) if call.method == "swap" => call.args.iter_mut().for_each(make_position),
-            Expr::ForLoop(repeat) => make_iterable(&mut repeat.expr),
-            // The other products tell a constant from a new name by its case.
-            Expr::Match(choice) => choice.arms.iter_mut().for_each(|arm| {
-                arm.attrs.push(parse_quote!(#[deny(non_snake_case, non_upper_case_globals)]))
-            }),
-            _ => {}
-        }
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut Macro) {
-        if let Ok(mut arguments) = macro_arguments(call) {
-            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            call.tokens = arguments.into_token_stream();
-        }
-    }
-
-    fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
-        if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
-            self.error =
-                Some(Error::new_spanned(attribute, "`cfg` goes on a whole kernel or helper, not inside one"));
-        }
-    }
-
-    // These hold only constants, which are plain Rust.
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-    fn visit_type_mut(&mut self, _: &mut Type) {}
-    fn visit_generic_argument_mut(&mut self, _: &mut GenericArgument) {}
-
-    fn visit_expr_repeat_mut(&mut self, repeat: &mut ExprRepeat) {
-        self.visit_expr_mut(&mut repeat.expr);
-    }
+/// A span at which rustc and debuggers show the user's line, but our names resolve.
+fn located(syntax: &impl Spanned) -> Span {
+    syntax.span().resolved_at(Span::call_site())
 }

@@ -3,7 +3,7 @@
 use super::{Group, Isa, Mask, Shape, Val, constant, val};
 use guanaco_core::lanes::Both;
 use guanaco_core::lanes::shape::{self, Form, Join, Pair};
-use guanaco_core::{Dim, Index, Indexed, Number, Site, Tuple, Value, same};
+use guanaco_core::{Dim, Index, Indexed, Number, Site, Tuple, Value, fits_a_thread, same};
 
 type ItemLanes<T> = <<T as Indexed>::Item as Value>::Lanes;
 
@@ -28,6 +28,7 @@ pub fn rest<T: Value, S: Shape>(tuple: Val<T, S>) -> Val<T::Tail, S::Rest> {
 /// An array of elements that have been widened to one shape.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn array<T: Value, S: Shape, const N: usize>(elements: [Val<T, S>; N]) -> Val<[T; N], S> {
+    const { fits_a_thread::<[T; N]>() };
     assert!(const { S::FORM.is_uniform() || S::FORM.is(Form::Varying) });
     // SAFETY: in those shapes an array is its elements.
     unsafe { same(elements) }

@@ -2,8 +2,8 @@
 
 use super::scratch::Scratch;
 use super::{Isa, Mask, Shape, Val};
-use crate::host::MAX_SHARED_BYTES;
-use guanaco_core::{Cause, Error, Extents, Fault, Index, Level, Site};
+use crate::host::too_much_shared;
+use guanaco_core::{Cause, Error, Extents, Fault, Index, Level, Site, ThreadAt};
 use std::cell::Cell;
 
 /// Up to 16 threads of one row of a block.
@@ -40,15 +40,14 @@ pub(super) fn take_error(kernel: &'static str, extents: &Extents, scratch: &Scra
         Failure::Fault { site, cause, group, lane } => {
             let thread = scratch.groups[group].thread as usize + lane as usize;
             let position = |level, number| extents.position(level, number)[..extents.dims].to_vec();
-            Fault::new(kernel, site, cause, position(Level::Blocks, block), position(Level::Threads, thread))
-                .into()
+            let at = ThreadAt {
+                site,
+                block: position(Level::Blocks, block),
+                thread: position(Level::Threads, thread),
+            };
+            Fault::new(kernel, cause, at, None).into()
         }
-        Failure::SharedBytes(needed) => Error::KernelTooLarge {
-            kernel,
-            resource: "bytes of shared memory",
-            needed,
-            limit: MAX_SHARED_BYTES,
-        },
+        Failure::SharedBytes(needed) => too_much_shared(kernel, needed),
     }
 }
 

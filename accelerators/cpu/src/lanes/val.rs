@@ -5,7 +5,7 @@ use super::{Isa, Shape, vector};
 use guanaco_core::lanes::shape::{self, Form};
 use guanaco_core::lanes::{Both, Flags, Leaves, Offsets, WIDTH};
 use guanaco_core::scalar::KeepSubscript;
-use guanaco_core::{Kind, Primitive, Value, same};
+use guanaco_core::{Kind, Primitive, Value, fits_a_thread, same};
 use std::mem::MaybeUninit;
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,7 @@ type Halves<T, S> =
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn constant<T: Value>(value: T) -> Val<T, shape::Block> {
+    const { fits_a_thread::<T>() };
     Val(value)
 }
 

@@ -1,0 +1,90 @@
+//! The body as written, changed only so that subscripts and ranges take any index type. rustc checks it first, so
+//! errors come at the user's tokens and in the user's types. For a helper without `acc` the host calls it too.
+
+use super::located;
+use crate::emit::Rt;
+use crate::parse::{bare, macro_arguments};
+use quote::ToTokens;
+use syn::visit_mut::{self, VisitMut};
+use syn::*;
+
+pub fn function(written: &ItemFn) -> Result<ItemFn> {
+    let (mut function, mut rewriter) = (written.clone(), Rewriter { error: None });
+    rewriter.visit_block_mut(&mut function.block);
+    function
+        .block
+        .stmts
+        .insert(0, parse_quote!(#[allow(unused_imports)] use #Rt::scalar::AnySubscript as _;));
+    rewriter.error.map_or(Ok(function), Err)
+}
+
+struct Rewriter {
+    error: Option<Error>,
+}
+
+fn make_position(subscript: &mut Expr) {
+    if !matches!(bare(subscript), Expr::Range(_) | Expr::Lit(_)) {
+        let inner = bare(subscript);
+        *subscript = parse_quote_spanned!(located(subscript)=> #Rt::scalar::Subscript(#inner).position());
+    }
+}
+
+pub fn make_iterable(range: &mut Expr) {
+    match range {
+        Expr::Group(ExprGroup { expr, .. }) => make_iterable(expr),
+        Expr::MethodCall(call) if call.method == "rev" || call.method == "step_by" => {
+            make_iterable(&mut call.receiver)
+        }
+        _ => match bare(range) {
+            Expr::Range(inner @ ExprRange { limits: RangeLimits::Closed(_), .. }) => {
+                *range = parse_quote_spanned!(located(range)=> #Rt::scalar::through(#inner));
+            }
+            Expr::Range(inner) => *range = parse_quote_spanned!(located(range)=> #Rt::scalar::until(#inner)),
+            _ => {}
+        },
+    }
+}
+
+impl VisitMut for Rewriter {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if matches!(expr, Expr::Const(_)) {
+            return;
+        }
+        visit_mut::visit_expr_mut(self, expr);
+        match expr {
+            Expr::Index(indexed) => make_position(&mut indexed.index),
+            Expr::MethodCall(call) if call.method == "swap" || call.method == "step_by" => {
+                call.args.iter_mut().for_each(make_position)
+            }
+            Expr::ForLoop(repeat) => make_iterable(&mut repeat.expr),
+            // The other products tell a constant from a new name by its case.
+            Expr::Match(choice) => choice.arms.iter_mut().for_each(|arm| {
+                arm.attrs.push(parse_quote!(#[deny(non_snake_case, non_upper_case_globals)]))
+            }),
+            _ => {}
+        }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        if let Ok(mut arguments) = macro_arguments(call) {
+            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            call.tokens = arguments.into_token_stream();
+        }
+    }
+
+    fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
+        if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
+            self.error =
+                Some(Error::new_spanned(attribute, "`cfg` goes on a whole kernel or helper, not inside one"));
+        }
+    }
+
+    // These hold only constants, which are plain Rust.
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+    fn visit_type_mut(&mut self, _: &mut Type) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut GenericArgument) {}
+
+    fn visit_expr_repeat_mut(&mut self, repeat: &mut ExprRepeat) {
+        self.visit_expr_mut(&mut repeat.expr);
+    }
+}
