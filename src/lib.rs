@@ -38,4 +38,8 @@ pub mod __private {
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/kernels.md")]
-mod manual {}
+mod kernels_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/debugging.md")]
+mod debugging_page {}

@@ -9,17 +9,22 @@ use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
 pub fn function(written: &ItemFn) -> Result<ItemFn> {
-    let (mut function, mut rewriter) = (written.clone(), Rewriter { error: None });
+    let (mut function, mut rewriter) = (written.clone(), Rewriter { error: None, has_shared: false });
     rewriter.visit_block_mut(&mut function.block);
     function
         .block
         .stmts
         .insert(0, parse_quote!(#[allow(unused_imports)] use #Rt::scalar::AnySubscript as _;));
+    if rewriter.has_shared {
+        // rustc cannot know that other threads read what this one stores.
+        function.attrs.push(parse_quote!(#[allow(unused_assignments)]));
+    }
     rewriter.error.map_or(Ok(function), Err)
 }
 
 struct Rewriter {
     error: Option<Error>,
+    has_shared: bool,
 }
 
 fn make_position(subscript: &mut Expr) {
@@ -56,6 +61,7 @@ impl VisitMut for Rewriter {
             Expr::MethodCall(call) if call.method == "swap" || call.method == "step_by" => {
                 call.args.iter_mut().for_each(make_position)
             }
+            Expr::MethodCall(call) if call.method == "shared" => self.has_shared = true,
             Expr::ForLoop(repeat) => make_iterable(&mut repeat.expr),
             // The other products tell a constant from a new name by its case.
             Expr::Match(choice) => choice.arms.iter_mut().for_each(|arm| {

@@ -1,0 +1,45 @@
+use guanaco::prelude::*;
+
+#[kernel]
+fn allocates<A: Acc>(_: &A) {
+    let _ = vec![1];
+}
+
+#[kernel]
+fn unknown_method<A: Acc>(_: &A, x: &mut [f32]) {
+    x[0] = x[0].to_degrees();
+}
+
+#[kernel]
+fn borrows_a_local<A: Acc>(_: &A) {
+    let _ = &1;
+}
+
+#[kernel]
+fn copies_a_shared_array<A: Acc>(acc: &A) {
+    let tile = acc.shared::<f32, 4>();
+    let _copy = tile;
+}
+
+#[kernel]
+fn returns<A: Acc>(_: &A) -> u32 {
+    1
+}
+
+#[kernel]
+fn lacks_acc(_: &[f32]) {}
+
+#[kernel]
+fn takes_dyn<A: Acc>(_: &A, _: &dyn Fn()) {}
+
+#[kernel]
+fn is_unsafe<A: Acc>(_: &A) {
+    unsafe {}
+}
+
+#[device]
+fn recurses(n: u32) -> u32 {
+    recurses(n)
+}
+
+fn main() {}
