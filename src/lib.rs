@@ -17,14 +17,14 @@ pub use guanaco_core::{
 };
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
-pub use guanaco_macros::{device, kernel};
+pub use guanaco_macros::{Value, device, kernel};
 
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
     pub use crate::{
         Acc, AnyDevice, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Elems, Grid, Index, Integer,
-        Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Vector, WorkDiv, device,
-        kernel,
+        Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value, Vector, WorkDiv,
+        device, kernel,
     };
 }
 
@@ -32,6 +32,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use guanaco_core::intrinsic::table as kernel_methods;
+    pub use guanaco_core::lanes as lanes_layout;
     pub use guanaco_core::*;
     pub use guanaco_cpu::{checked, lanes};
 }

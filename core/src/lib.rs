@@ -13,6 +13,7 @@ mod value;
 mod vector;
 mod work_div;
 
+pub mod field;
 pub mod intrinsic;
 pub mod ir;
 pub mod kernel;

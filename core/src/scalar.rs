@@ -99,3 +99,6 @@ pub trait KeepSubscript: Sized {
         self
     }
 }
+
+/// Says that a method's receiver is in a mutable local variable, which a `&mut self` method needs it to be.
+pub struct InLocalVariable;

@@ -4,14 +4,14 @@ use crate::{Dim, Kind, Primitive, U1};
 use std::mem::{offset_of, transmute_copy};
 
 /// What a kernel can hold in a variable or take by value: numbers, `bool`, [`Vector`](crate::Vector), and
-/// arrays and tuples (up to 8 fields) of those.
+/// arrays, tuples (up to 8 fields) and structs of those. A struct needs `#[derive(Clone, Copy, Value)]`.
 ///
 /// # Safety
 /// All zero bits are a valid `Self` and a valid `Lanes`. `leaves` visits each primitive once, at its true
-/// offsets. `Lanes` has the layout of `Both<Head::Lanes, Tail::Lanes>`. Only this crate implements the trait.
+/// offsets. `Lanes` has the layout of `Both<Head::Lanes, Tail::Lanes>`. Derive it; do not write it.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot hold a `{Self}`",
-    note = "kernels hold numbers, `bool`, `Vector`, and arrays and tuples of those"
+    note = "kernels hold numbers, `bool`, `Vector`, and arrays and tuples of those; a struct needs `#[derive(Value)]`"
 )]
 pub unsafe trait Value: Copy + Send + Sync + 'static {
     /// One value for each lane of a group, with each primitive's lanes side by side.
@@ -20,10 +20,10 @@ pub unsafe trait Value: Copy + Send + Sync + 'static {
     /// The primitive that this is, if it is one.
     #[doc(hidden)]
     const AS_PRIMITIVE: Option<Kind> = None;
-    /// A tuple's first field. Any other value is its own head.
+    /// The first field of a tuple or a struct. Any other value is its own head.
     #[doc(hidden)]
     type Head: Value;
-    /// A tuple of the other fields.
+    /// The other fields.
     #[doc(hidden)]
     type Tail: Value;
 

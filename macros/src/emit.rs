@@ -1,9 +1,10 @@
 //! Names and fragments that the products share.
 
-use crate::tree::{Barriers, Label, Mem, Names, Operand, Var};
+use crate::tree::{Barriers, Callee, Label, Mem, Names, Operand, Var};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Path, PathArguments};
+use syn::ext::IdentExt;
+use syn::{Member, Path, PathArguments};
 
 /// The path of what generated code calls.
 pub struct Rt;
@@ -79,6 +80,48 @@ fn twin_type(path: &Path) -> (Path, PathArguments) {
 pub fn twin(path: &Path, product: &str) -> TokenStream {
     let (product, (path, turbofish)) = (Ident::new(product, Span::call_site()), twin_type(path));
     quote!(#path::#product #turbofish)
+}
+
+/// What `#[device]` calls one product of a method, which has no type of its own to hold it.
+pub fn method_twin(name: &Ident, product: &str) -> Ident {
+    format_ident!("__{product}_{}", name, span = name.span())
+}
+
+impl Callee {
+    /// A call to one product of it. A method is found through something of its receiver's type.
+    pub fn call(&self, product: &str, operands: &[Operand], arguments: TokenStream) -> TokenStream {
+        let function = match self {
+            Self::Function(path) => twin(path, product),
+            Self::Associated(function) => {
+                let mut function = function.clone();
+                function
+                    .path
+                    .segments
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.ident = method_twin(&last.ident, product));
+                function.into_token_stream()
+            }
+            Self::Method { name, turbofish, is_mutable } => {
+                let (receiver, name) = (operands[0].tokens("v"), method_twin(name, product));
+                let place = if *is_mutable { quote!(#Rt::scalar::InLocalVariable) } else { quote!(()) };
+                return quote!(#receiver.stand_in().#name #turbofish(#place, #arguments));
+            }
+        };
+        quote!(#function(#arguments))
+    }
+}
+
+/// The key by which `Field` knows a field: its number, or the FNV-1a hash of its name.
+pub fn field_key(member: &Member) -> u64 {
+    match member {
+        Member::Unnamed(number) => number.index.into(),
+        Member::Named(name) => {
+            name.unraw().to_string().bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+                (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+            })
+        }
+    }
 }
 
 impl ToTokens for Barriers {

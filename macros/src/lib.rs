@@ -13,39 +13,50 @@ mod scalar;
 mod tree;
 
 use proc_macro::TokenStream;
-use syn::{Error, ItemFn, Result};
+use syn::{Error, Item, Result};
 
 /// Makes a function a kernel. Its first parameter is the accelerator, `acc: &A` with `A: Acc`.
 ///
 /// Calling it without `acc` binds its arguments for `Queue::launch`: `&[T]` takes `&buffer`, `&mut [T]` takes
 /// `&mut buffer`, and anything else is passed by value. In a turbofish, write `_` for `A`.
 #[proc_macro_attribute]
-pub fn kernel(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    expand("kernel", arguments, function, item::kernel)
+pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand(arguments, item, |item| match item {
+        Item::Fn(function) => item::kernel(&function),
+        other => Err(Error::new_spanned(other, "`#[kernel]` goes on a function")),
+    })
 }
 
-/// Lets kernels call a function, from any crate. It may take `acc`, and then wait at barriers and declare shared
-/// arrays. One that takes no `acc` stays an ordinary function on the host.
+/// Lets kernels call a function, or the methods of an `impl` or a trait, from any crate. What takes no `acc` stays
+/// ordinary Rust on the host.
 ///
-/// The function's name is taken as a type name too, so a module beside it cannot have the same one.
+/// A free function may take `acc`, and then wait at barriers and declare shared arrays. Its name is taken as a type
+/// name too, so a module beside it cannot have the same one.
 #[proc_macro_attribute]
-pub fn device(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    expand("device", arguments, function, item::helper)
+pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand(arguments, item, |item| match item {
+        Item::Fn(function) => item::helper(&function),
+        Item::Impl(block) => item::implementation(block),
+        Item::Trait(definition) => item::trait_definition(definition),
+        other => Err(Error::new_spanned(other, "`#[device]` goes on a function, an `impl` or a trait")),
+    })
+}
+
+/// Lets kernels hold a struct whose fields they can hold. It must be `Copy`.
+#[proc_macro_derive(Value)]
+pub fn value(item: TokenStream) -> TokenStream {
+    expand(TokenStream::new(), item, |item| match item {
+        Item::Struct(definition) => item::value(&definition),
+        other => Err(Error::new_spanned(other, "`Value` is derived for structs")),
+    })
 }
 
 fn expand(
-    attribute: &str,
     arguments: TokenStream,
-    function: TokenStream,
-    products: fn(&ItemFn) -> Result<proc_macro2::TokenStream>,
+    item: TokenStream,
+    products: fn(Item) -> Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
-    let expanded = match (proc_macro2::TokenStream::from(arguments), syn::parse(function)) {
-        (arguments, _) if !arguments.is_empty() => {
-            Err(Error::new_spanned(arguments, format!("`#[{attribute}]` takes no arguments")))
-        }
-        (_, Ok(syn::Item::Fn(function))) => products(&function),
-        (_, Ok(other)) => Err(Error::new_spanned(other, format!("`#[{attribute}]` goes on a free function"))),
-        (_, Err(error)) => Err(error),
-    };
+    let expanded =
+        syn::parse::<syn::parse::Nothing>(arguments).and_then(|_| syn::parse(item)).and_then(products);
     expanded.unwrap_or_else(Error::into_compile_error).into()
 }

@@ -71,6 +71,8 @@ pub enum Rvalue {
     /// The intrinsic of this name. It never faults.
     Apply(Ident, Vec<Var>),
     Convert(Var, TokenStream),
+    /// The first, which has the type of the second.
+    Like(Var, Var),
     /// The first, as the type of the second.
     ConvertLike(Var, Var),
     /// `value`, known to be a whole number of steps from `from` towards `to`, and not past it.
@@ -82,8 +84,10 @@ pub enum Rvalue {
     },
     /// A tuple, from its first field and a tuple of the rest.
     Pair(Var, Var),
-    First(Var),
-    Rest(Var),
+    /// A field of a tuple or a struct, by its key.
+    Field(Var, u64),
+    /// The first, with the last as this field.
+    WithField(Var, u64, Var),
     Array(Vec<Var>),
     Repeat(Var, TokenStream),
     Len(Var),
@@ -95,11 +99,24 @@ pub enum Rvalue {
     },
     SliceLen(Mem),
     Load(Mem, Var),
-    Call(Path, Vec<Operand>),
+    Call(Callee, Vec<Operand>),
     /// A condition on which these barriers depend, so the block must agree on it.
     Vote(Var, Barriers),
     /// In a sweep, the value of the thread in hand.
     OfLane(Var),
+}
+
+/// A `#[device]` function. One that takes references gives a tuple: its result, then what each refers to.
+#[derive(Clone)]
+pub enum Callee {
+    Function(Path),
+    Associated(syn::ExprPath),
+    /// Of the first operand, which counts as a reference. Unless `is_mutable`, the method may not change it.
+    Method {
+        name: Ident,
+        turbofish: TokenStream,
+        is_mutable: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -261,9 +278,15 @@ impl Rvalue {
         use Rvalue::*;
         match self {
             Const(..) | Zeroed | Query { .. } | SliceLen(_) => vec![],
-            Copy(a) | Subscript(a) | Convert(a, _) | First(a) | Rest(a) | Repeat(a, _) | Len(a) => vec![a],
+            Copy(a) | Subscript(a) | Convert(a, _) | Field(a, _) | Repeat(a, _) | Len(a) => vec![a],
             Load(_, a) | Vote(a, _) | OfLane(a) => vec![a],
-            ConvertLike(a, b) | Pair(a, b) | Element { array: a, index: b, .. } => vec![a, b],
+            Like(a, b)
+            | ConvertLike(a, b)
+            | Pair(a, b)
+            | WithField(a, _, b)
+            | Element { array: a, index: b, .. } => {
+                vec![a, b]
+            }
             Counter { value, from, to, step } => vec![value, from, to, step],
             Apply(_, operands) | Array(operands) => operands.iter_mut().collect(),
             Call(_, operands) => operands
@@ -415,7 +438,9 @@ impl Barriers {
         for stmt in all(stmts) {
             match stmt {
                 Stmt::Barrier => barriers.certain = true,
-                Stmt::Let { value: value @ Rvalue::Call(path, _), .. } if value.passes_acc() => {
+                Stmt::Let { value: value @ Rvalue::Call(Callee::Function(path), _), .. }
+                    if value.passes_acc() =>
+                {
                     barriers.helpers.push(path.clone())
                 }
                 _ => {}

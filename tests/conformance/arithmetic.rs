@@ -53,6 +53,13 @@ macro_rules! integers {
             ends = |a, b| a.min(b) ^ a.max(b).clamp(2, 100);
             saturating_add = |a, b| a.saturating_add(b);
             saturating_sub = |a, b| a.saturating_sub(b);
+            euclid = |a, b| if b == 0 || b == !0 { 0 } else { a.rem_euclid(b) ^ a.div_euclid(b) << 1 };
+            counts = |a, b| (a.count_ones() + 3 * b.count_zeros()) as $ty;
+            zeros = |a, b| (a.leading_zeros() + 3 * b.trailing_zeros()) as $ty;
+            rotations = |a, b| a.rotate_left(b as u32) ^ b.reverse_bits().rotate_right(a as u32);
+            checked_sums = |a, b| a.checked_add(b).unwrap_or(42) ^ a.checked_sub(b).unwrap_or(17) << 1;
+            checked_products = |a, b| a.checked_mul(b).unwrap_or(42);
+            checked_quotients = |a, b| a.checked_div(b).unwrap_or(42) ^ a.checked_rem(b).unwrap_or(17) << 1;
             narrowed = |a, b| (a as i8 as u32 ^ b as u16 as u32) as $ty;
             through_floats = |a, b| (a as f32) as $ty ^ (b as f64 * 0.5) as $ty;
         ]);
@@ -60,6 +67,14 @@ macro_rules! integers {
 }
 
 integers!(on_i8 i8, on_u8 u8, on_i16 i16, on_u32 u32, on_i32 i32, on_i64 i64, on_usize usize);
+
+pairs!(on_unsigned, u8, [0, 1, 2, 6, 15, 16, 17, 128, 255], std::convert::identity, [
+    saturating_mul = |a, b| a.saturating_mul(b);
+    abs_diff = |a, b| a.abs_diff(b);
+    div_ceil = |a, b| a.div_ceil(b | 1);
+    tests = |a, b| a.is_multiple_of(b) as u8 + 2 * a.is_power_of_two() as u8;
+    signs = |a, b| ((a as i8).signum() + (b as i8 | 1).abs() / 2) as u8;
+]);
 
 macro_rules! floats {
     ($($test:ident $ty:ident),*) => {$(
@@ -80,6 +95,8 @@ macro_rules! floats {
             max = |a, b| $ty::max(a, b) + 0.0;
             clamp = |a, _b| a.clamp(-1.0, 2.0);
             sign = |a, b| if b.is_nan() { -a } else { a.copysign(b) };
+            euclid = |a, b| a.rem_euclid(b) + a.div_euclid(b);
+            ties = |a, b| a.round_ties_even() + b.fract() * a.signum();
             floor = |a, _b| a.floor();
             ceil = |a, _b| a.ceil();
             trunc = |a, _b| a.trunc();
@@ -136,5 +153,5 @@ fn threads_that_are_off_do_not_divide(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-conformance!(on_i8, on_u8, on_i16, on_u32, on_i32, on_i64, on_usize, on_f32, on_f64);
+conformance!(on_unsigned, on_i8, on_u8, on_i16, on_u32, on_i32, on_i64, on_usize, on_f32, on_f64);
 conformance!(operators_wrap_as_in_a_release_build, threads_that_are_off_do_not_divide);

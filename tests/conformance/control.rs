@@ -176,7 +176,21 @@ fn evaluation_order(g: u32) -> u32 {
     sum * 3 + x
 }
 
+macro_rules! with_its_own_x {
+    ($name:ident, $g:ident, $x:ident) => {
+        #[device]
+        fn $name($g: u32) -> u32 {
+            let $x = $g + 1;
+            let x = 1000;
+            $x * 2 + x
+        }
+    };
+}
+
+with_its_own_x!(names_from_a_macro_stay_apart, g, x);
+
 agrees_with_host!(
+    names_from_a_macro_stay_apart,
     branches,
     collatz,
     labelled_jumps,

@@ -95,7 +95,7 @@ fn one_declaration_is_one_array(queue: &TestQueue) -> Result<()> {
 }
 
 #[device]
-fn broadcast(acc: &impl Acc, cell: &mut [usize; 1], value: usize) -> usize {
+fn broadcast(acc: &impl Acc, cell: &mut [usize], value: usize) -> usize {
     if acc.thread_idx() == 0 {
         cell[0] = value;
     }

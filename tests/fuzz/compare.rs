@@ -9,6 +9,26 @@ const ROW: usize = 48;
 type Buffers<'a> = (&'a mut Buffer<u64, AnyDevice>, &'a mut Buffer<f64, AnyDevice>, &'a Buffer<u32, AnyDevice>, &'a Buffer<f32, AnyDevice>);
 type Launch = fn(&Queue<AnyDevice>, WorkDiv<U2>, Buffers<'_>, usize) -> Result<()>;
 
+#[derive(Clone, Copy, Value)]
+pub struct Duo<T> {
+    pub near: T,
+    pub far: T,
+}
+
+#[device]
+impl<T: Number> Duo<T> {
+    pub fn turned(self) -> Self {
+        if self.near > self.far { Self { near: self.far, far: self.near } } else { self }
+    }
+}
+
+#[device]
+pub fn step_towards<T: Number>(value: &mut T, goal: &T) {
+    if *value < *goal {
+        *value += T::one();
+    }
+}
+
 macro_rules! launch {
     ($module:ident) => {
         |queue, division, (out, reals, input, floats), n| queue.launch(division, $module::kernel(out, reals, input, floats, n))

@@ -9,6 +9,8 @@ pub use table::Op;
 
 /// The message of a fault in `clamp`.
 pub const BAD_CLAMP: &str = "`clamp` needs min <= max";
+/// The message of a fault in `unwrap`.
+pub const UNWRAPPED_NONE: &str = "called `Option::unwrap()` on a `None` value";
 /// The message of a fault in `step_by`.
 pub const BAD_STEP: &str = "the step of `step_by` must be positive";
 

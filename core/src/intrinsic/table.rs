@@ -2,7 +2,8 @@
 //! in C++. The macro turns an operator or a method call into the type of that name.
 //!
 //! In Rust, `P` is the operands' type. In C++, `T` is, `U` is an unsigned type of at least 32 bits that is
-//! as wide, `BITS`, `MIN` and `MAX` describe `T`, and the result is converted to the result's type.
+//! as wide, `BITS`, `MIN` and `MAX` describe `T`, `ONES` is a `u64` with `BITS` ones, and the result is
+//! converted to the result's type.
 
 #![allow(non_camel_case_types, missing_docs)]
 #![allow(clippy::bool_comparison, clippy::unnecessary_cast, reason = "one expression serves many types")]
@@ -15,8 +16,8 @@ intrinsics! {
     add(a, b) -> T, Sum { Int: a.wrapping_add(b) => "(U)a + (U)b"; Float: a + b => "a + b"; }
     sub(a, b) -> T, Difference { Int: a.wrapping_sub(b) => "(U)a - (U)b"; Float: a - b => "a - b"; }
     mul(a, b) -> T, Product { Int: a.wrapping_mul(b) => "(U)a * (U)b"; Float: a * b => "a * b"; }
-    div(a, b) -> T, Mixed { Int: a.checked_div(b).unwrap_or(0) => "a / b"; Float: a / b => "a / b"; }
-    rem(a, b) -> T, Mixed { Int: a.checked_rem(b).unwrap_or(0) => "a % b"; Float: a % b => "fmod(a, b)"; }
+    div(a, b) -> T, Mixed { Int: a.checked_div(b).unwrap_or(0) => "b == 0 ? 0 : MIN < 0 && b == (T)-1 ? (U)0 - (U)a : a / b"; Float: a / b => "a / b"; }
+    rem(a, b) -> T, Mixed { Int: a.checked_rem(b).unwrap_or(0) => "b == 0 || MIN < 0 && b == (T)-1 ? 0 : a % b"; Float: a % b => "fmod(a, b)"; }
     neg(a) -> T, Mixed { Int: a.wrapping_neg() => "(U)0 - (U)a"; Float: -a => "-a"; }
 
     not(a) -> T, Mixed { Int: !a => "~a"; Bool: !a => "!a"; }
@@ -48,6 +49,34 @@ intrinsics! {
     }
     div_ceil(a, b) -> T, Mixed { Unsigned: if b == 0 { 0 } else { a.div_ceil(b) } => "a / b + (a % b != 0)"; }
 
+    saturating_mul(a, b) -> T, Mixed {
+        Unsigned: a.saturating_mul(b) => "b != 0 && a > MAX / b ? MAX : (U)a * (U)b";
+    }
+    abs_diff(a, b) -> T, Mixed { Unsigned: a.abs_diff(b) => "a < b ? b - a : a - b"; }
+    is_multiple_of(a, b) -> bool, Mixed { Unsigned: a.is_multiple_of(b) => "b == 0 ? a == 0 : a % b == 0"; }
+    is_power_of_two(a) -> bool, Mixed { Unsigned: a.is_power_of_two() => "a != 0 && (a & (a - 1)) == 0"; }
+    rem_euclid(a, b) -> T, Mixed {
+        Int: a.checked_rem_euclid(b).unwrap_or(0) => "a % b >= 0 ? (U)(a % b) : b < 0 ? (U)(a % b) - (U)b : (U)(a % b) + (U)b";
+        Float: a.rem_euclid(b) => "fmod(a, b) < 0 ? fmod(a, b) + fabs(b) : fmod(a, b)";
+    }
+    div_euclid(a, b) -> T, Mixed {
+        Int: a.checked_div_euclid(b).unwrap_or(0) => "a % b >= 0 ? a / b : b < 0 ? a / b + 1 : a / b - 1";
+        Float: a.div_euclid(b) => "fmod(a, b) < 0 ? trunc(a / b) + (b > 0 ? -1 : 1) : trunc(a / b)";
+    }
+    signum(a) -> T, Mixed { Signed: a.signum() => "(a > 0) - (a < 0)"; Float: a.signum() => "a != a ? a : copysign((T)1, a)"; }
+
+    count_ones(a) -> u32, Mixed { Int: a.count_ones() => "__popcll(a & ONES)"; }
+    count_zeros(a) -> u32, Mixed { Int: a.count_zeros() => "BITS - __popcll(a & ONES)"; }
+    leading_zeros(a) -> u32, Mixed { Int: a.leading_zeros() => "__clzll(a & ONES) - (64 - BITS)"; }
+    trailing_zeros(a) -> u32, Mixed { Int: a.trailing_zeros() => "a == 0 ? BITS : __ffsll((i64)a) - 1"; }
+    reverse_bits(a) -> T, Mixed { Int: a.reverse_bits() => "__brevll(a) >> (64 - BITS)"; }
+    rotate_left(a, b) -> T, Mixed {
+        Int: a.rotate_left(b as u32) => "(U)a << (b & (BITS - 1)) | (U)(a & ONES) >> (-(U)b & (BITS - 1))";
+    }
+    rotate_right(a, b) -> T, Mixed {
+        Int: a.rotate_right(b as u32) => "(U)(a & ONES) >> (b & (BITS - 1)) | (U)a << (-(U)b & (BITS - 1))";
+    }
+
     sqrt(a) -> T, Mixed { Float: a.sqrt() => "sqrt(a)"; }
     recip(a) -> T, Mixed { Float: a.recip() => "(T)1 / a"; }
     mul_add(a, b, c) -> T, Mixed { Float: a.mul_add(b, c) => "fma(a, b, c)"; }
@@ -56,9 +85,19 @@ intrinsics! {
     ceil(a) -> T, Mixed { Float: a.ceil() => "ceil(a)"; }
     trunc(a) -> T, Mixed { Float: a.trunc() => "trunc(a)"; }
     round(a) -> T, Mixed { Float: a.round() => "round(a)"; }
+    round_ties_even(a) -> T, Mixed { Float: a.round_ties_even() => "rint(a)"; }
+    fract(a) -> T, Mixed { Float: a.fract() => "a - trunc(a)"; }
     is_nan(a) -> bool, Mixed { Float: a.is_nan() => "a != a"; }
     is_finite(a) -> bool, Mixed { Float: a.is_finite() => "isfinite(a)"; }
     is_infinite(a) -> bool, Mixed { Float: a.is_infinite() => "isinf(a)"; }
+
+    // Whether the `checked_` form of an operator is `Some`.
+    add_fits(a, b) -> bool, Mixed { Int: a.checked_add(b).is_some() => "b > 0 ? a <= MAX - b : a >= MIN - b"; }
+    sub_fits(a, b) -> bool, Mixed { Int: a.checked_sub(b).is_some() => "b < 0 ? a <= MAX + b : a >= MIN + b"; }
+    mul_fits(a, b) -> bool, Mixed {
+        Int: a.checked_mul(b).is_some() => "b == 0 || (MIN < 0 && b == (T)-1 ? a != MIN : (T)((U)a * (U)b) / b == a)";
+    }
+    div_fits(a, b) -> bool, Mixed { Int: a.checked_div(b).is_some() => "b != 0 && !(MIN < 0 && a == MIN && b == (T)-1)"; }
 
     // The ends of an operand's type, which the macro cannot name.
     least_of_type(a) -> T, Mixed { Int: P::MIN => "MIN"; }

@@ -92,6 +92,22 @@ impl Builder {
         }
     }
 
+    pub(super) fn half(&mut self, pair: ValueId, half: usize) -> ValueId {
+        let Type::Pair(halves) = &self.program.values[pair.0].0 else {
+            unreachable!("only a pair has fields")
+        };
+        let ty = [&halves.0, &halves.1][half].clone();
+        self.part(pair, Some(half), ty, Expr::Half(pair, half))
+    }
+
+    /// `fields`, with `value` as the one that has `before` before it.
+    pub(super) fn replaced(&mut self, fields: ValueId, before: usize, value: ValueId) -> ValueId {
+        let (head, tail) = (self.half(fields, 0), self.half(fields, 1));
+        let halves =
+            if before == 0 { vec![value, tail] } else { vec![head, self.replaced(tail, before - 1, value)] };
+        self.define(self.program.values[fields.0].0.clone(), Expr::Aggregate(halves))
+    }
+
     /// An index or an extent on one axis, through these levels.
     pub(super) fn geometry(&mut self, levels: &[Level], axis: usize, is_index: bool) -> ValueId {
         let mut total = None;

@@ -10,7 +10,7 @@ pub use typed::{Slice, Sym, Var};
 use crate::intrinsic::Op;
 use crate::{Cause, Kind, Level, Site};
 
-/// The type of a value. A tuple is a nest of pairs that ends in `Unit`.
+/// The type of a value. A tuple or a struct is a nest of pairs that ends in `Unit`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Type {

@@ -4,6 +4,7 @@
 #![allow(missing_docs, reason = "one method for each form of the macro's tree")]
 
 use super::{Builder, Expr, Memory, MemoryId, Space, Stmt, ValueId, VariableId, Word};
+use crate::field::{Field, Place, blank};
 use crate::intrinsic::{Intrinsic, Op};
 use crate::kernel::Scalars;
 use crate::{
@@ -32,6 +33,17 @@ impl Sym<usize> {
     /// Found before the trait's method: see [`Subscript`](crate::scalar::Subscript).
     pub fn subscript(self) -> Self {
         self
+    }
+}
+
+impl<T: Value> Sym<T> {
+    pub fn like(self, _: Self) -> Self {
+        self
+    }
+
+    /// Something of its type, through which to find a method's products.
+    pub fn stand_in(self) -> T {
+        blank()
     }
 }
 
@@ -140,12 +152,17 @@ impl Builder {
         self.typed(Expr::Aggregate(vec![head.0, tail.0]))
     }
 
-    pub fn first<T: Value>(&mut self, tuple: Sym<T>) -> Sym<T::Head> {
-        sym(self.part(tuple.0, Some(0), T::Head::ir_type(), Expr::Half(tuple.0, 0)))
+    pub fn field<const KEY: u64, T: Field<KEY>>(&mut self, whole: Sym<T>) -> Sym<T::Type> {
+        let rest = (0..T::Place::BEFORE).fold(whole.0, |fields, _| self.half(fields, 1));
+        sym(self.half(rest, 0))
     }
 
-    pub fn rest<T: Value>(&mut self, tuple: Sym<T>) -> Sym<T::Tail> {
-        sym(self.part(tuple.0, Some(1), T::Tail::ir_type(), Expr::Half(tuple.0, 1)))
+    pub fn with_field<const KEY: u64, T: Field<KEY>>(
+        &mut self,
+        whole: Sym<T>,
+        value: Sym<T::Type>,
+    ) -> Sym<T> {
+        sym(self.replaced(whole.0, T::Place::BEFORE, value.0))
     }
 
     pub fn array<T: Value, const N: usize>(&mut self, elements: [Sym<T>; N]) -> Sym<[T; N]> {

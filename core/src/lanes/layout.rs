@@ -29,8 +29,9 @@ pub struct Offsets {
 }
 
 impl Offsets {
+    /// Further in, by these many bytes.
     #[inline]
-    pub(crate) fn plus(self, value: usize, lanes: usize) -> Self {
+    pub fn plus(self, value: usize, lanes: usize) -> Self {
         Self { value: self.value + value, lanes: self.lanes + lanes }
     }
 }

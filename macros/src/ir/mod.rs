@@ -102,13 +102,16 @@ impl Emitter<'_> {
                 quote_spanned!(span=> __builder.apply::<#Rt::kernel_methods::#name, _>(&[#(#operands),*]))
             }
             Rvalue::Convert(of, ty) => quote_spanned!(span=> __builder.convert::<#ty, _>(#of)),
+            Rvalue::Like(of, like) => quote_spanned!(span=> #of.like(#like)),
             Rvalue::ConvertLike(of, like) => quote_spanned!(span=> __builder.convert_like(#of, #like)),
             Rvalue::Counter { value, from, to, step } => {
                 quote_spanned!(span=> __builder.counter(#value, #from, #to, #step))
             }
             Rvalue::Pair(head, tail) => quote_spanned!(span=> __builder.pair(#head, #tail)),
-            Rvalue::First(of) => quote_spanned!(span=> __builder.first(#of)),
-            Rvalue::Rest(of) => quote_spanned!(span=> __builder.rest(#of)),
+            Rvalue::Field(of, key) => quote_spanned!(span=> __builder.field::<#key, _>(#of)),
+            Rvalue::WithField(of, key, value) => {
+                quote_spanned!(span=> __builder.with_field::<#key, _>(#of, #value))
+            }
             Rvalue::Array(elements) => quote_spanned!(span=> __builder.array([#(#elements),*])),
             Rvalue::Repeat(of, len) => quote_spanned!(span=> __builder.repeat::<_, { #len }>(#of)),
             Rvalue::Len(of) if self.mutable.contains(of) => {
@@ -123,10 +126,9 @@ impl Emitter<'_> {
             }
             Rvalue::SliceLen(memory) => quote!(#memory.length()),
             Rvalue::Load(memory, index) => quote_spanned!(span=> __builder.load(#memory, #index, #site)),
-            Rvalue::Call(path, operands) => {
-                let describe = emit::twin(path, "describe");
-                let operands = operands.iter().map(|operand| operand.tokens("v"));
-                quote_spanned!(span=> #describe(__builder, #(#operands),*))
+            Rvalue::Call(callee, operands) => {
+                let given = operands.iter().map(|operand| operand.tokens("v"));
+                callee.call("describe", operands, quote!(__builder, #(#given),*))
             }
             Rvalue::Vote(condition, barriers) => {
                 quote_spanned!(span=> __builder.vote(#condition, #barriers, #site))

@@ -45,7 +45,7 @@ pub fn kernel(written: &ItemFn) -> Result<TokenStream> {
     let (visibility, name, quiet) = (&written.vis, &written.sig.ident, quiet());
     let (mut watched, instrumented) = scalar::instrumented(written, &parameters, true, &instance);
     let acc_name = &parameters[0].pattern;
-    watched[0] = quote!(#acc_name: #Rt::checked::CheckedAcc<#acc, #index>);
+    watched[0] = quote!(#acc_name: &#Rt::checked::CheckedAcc<#acc, #index>);
     let end = emit::site(written.block.brace_token.span.close());
     let (parameters, _, clause) = generics.split_for_impl();
     let text = syn::ext::IdentExt::unraw(name).to_string();
@@ -75,7 +75,7 @@ pub fn kernel(written: &ItemFn) -> Result<TokenStream> {
                 unsafe fn run_thread() -> #Rt::Site {
                     let __acc = #Rt::checked::CheckedAcc::<#acc, #index>::NEW;
                     // SAFETY: argument `at` has the type of parameter `at`.
-                    unsafe { Self::#name(__acc, #(#checked),*) };
+                    unsafe { Self::#name(&__acc, #(#checked),*) };
                     *#end
                 }
 
@@ -124,8 +124,8 @@ fn check_signature(written: &ItemFn, parameters: &[Parameter]) -> Result<()> {
         let FnArg::Typed(typed) = input else { continue };
         let message = match (&parameter.kind, bare(&typed.ty)) {
             (ParameterKind::Acc { .. }, _) => "a kernel has one accelerator",
-            (_, Type::Reference(borrow)) if matches!(bare(&borrow.elem), Type::Array(_)) => {
-                "a buffer binds to a slice, `&[T]` or `&mut [T]`; an array is passed by value"
+            (ParameterKind::Reference { .. }, _) => {
+                "a kernel takes a buffer as `&[T]` or `&mut [T]`, and anything else by value"
             }
             (_, Type::ImplTrait(_)) => "give this type a name, as a generic parameter",
             _ => continue,
@@ -159,7 +159,7 @@ impl Bound {
                     if *writable { (quote!(&mut), quote!(slice_mut)) } else { (quote!(&), quote!(slice)) };
                 self.inputs.push(quote!(#name: #borrow #Rt::Buffer<#element, #device>));
                 self.held.push(quote!(#name));
-                self.checked.push(quote!(__acc.slice::<#element>(#at, #writable)));
+                self.checked.push(quote!(#borrow __acc.slice::<#element>(#at, #writable)));
                 self.described.push(quote!(let #memory = __builder.slice_parameter::<#element>(#writable);));
                 self.on_lanes.push(quote!(let #memory = unsafe { __block.#take::<#element>(#at) };));
             }

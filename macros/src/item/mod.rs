@@ -1,10 +1,15 @@
 //! The items that each attribute expands to, around the three products.
 
+mod derive;
 mod helper;
 mod kernel;
+mod methods;
+mod twins;
 
+pub use derive::value;
 pub use helper::helper;
 pub use kernel::kernel;
+pub use methods::{implementation, trait_definition};
 
 use proc_macro2::TokenStream;
 use quote::quote;

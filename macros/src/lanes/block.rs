@@ -3,7 +3,6 @@
 use super::Emitter;
 use super::cuts::{Cuts, Step};
 use super::group::Piece;
-use crate::emit;
 use crate::tree::{self, Label, Rvalue, Stmt, Var};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -119,10 +118,10 @@ impl Emitter<'_> {
                 let vote = quote!(unsafe { __crowd.vote(__block, #condition, #site) }?);
                 if barriers.certain { vote } else { quote!({ if #barriers { #vote; } #condition }) }
             }
-            Rvalue::Call(path, operands) => {
-                let lanes = emit::twin(path, "lanes");
-                let operands = operands.iter().map(|operand| operand.tokens("stored"));
-                quote_spanned!(span=> unsafe { #lanes(__block, __crowd, #(#operands),*) }?)
+            Rvalue::Call(callee, operands) => {
+                let given = operands.iter().map(|operand| operand.tokens("stored"));
+                let call = callee.call("lanes", operands, quote!(__block, __crowd, #(#given),*));
+                quote_spanned!(span=> unsafe { #call }?)
             }
             _ => unreachable!("no other value holds a cut"),
         }

@@ -115,15 +115,9 @@ fn is_cheap(value: &Rvalue) -> bool {
     match value {
         Apply(name, _) => CHEAP.iter().any(|cheap| name == cheap),
         Element { axis, .. } => axis.is_some(),
-        Const(..)
-        | Copy(_)
-        | Subscript(_)
-        | Query { .. }
-        | Pair(..)
-        | First(_)
-        | Rest(_)
-        | Len(_)
-        | SliceLen(_) => true,
+        Const(..) | Copy(_) | Subscript(_) | Query { .. } | Pair(..) | Field(..) | Len(_) | SliceLen(_) => {
+            true
+        }
         _ => false,
     }
 }

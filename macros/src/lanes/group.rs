@@ -205,12 +205,15 @@ impl Emitter<'_> {
                 quote_spanned!(span=> __lanes::#apply::<#Rt::kernel_methods::#name, _, #(#shapes),*>(__group, #(#operands),*))
             }
             Rvalue::Convert(of, ty) => quote_spanned!(span=> __lanes::convert::<#ty, _, _>(__group, #of)),
+            Rvalue::Like(of, like) => quote_spanned!(span=> #of.like(&#like)),
             Rvalue::ConvertLike(of, like) => {
                 quote_spanned!(span=> __lanes::convert_like(__group, #of, #like))
             }
             Rvalue::Pair(head, tail) => quote_spanned!(span=> __lanes::pair(#head, #tail)),
-            Rvalue::First(of) => quote_spanned!(span=> __lanes::first(#of)),
-            Rvalue::Rest(of) => quote_spanned!(span=> __lanes::rest(#of)),
+            Rvalue::Field(of, key) => quote_spanned!(span=> __lanes::field::<#key, _, _>(#of)),
+            Rvalue::WithField(of, key, value) => {
+                quote_spanned!(span=> __lanes::with_field::<#key, _, _, _>(#of, #value))
+            }
             Rvalue::Array(elements) => {
                 let bound = Self::bound(&self.shapes.value(var));
                 quote_spanned!(span=> __lanes::array([#(#bound.widen(__group, #elements)),*]))
@@ -229,10 +232,10 @@ impl Emitter<'_> {
                 let proven = self.proven.contains(index);
                 quote_spanned!(span=> unsafe { #memory.load::<#proven, _, _>(__group, __mask, #index, #site) }?)
             }
-            Rvalue::Call(path, operands) => {
-                let (lanes, operands) =
-                    (emit::twin(path, "lanes"), operands.iter().map(|operand| operand.tokens("v")));
-                let call = quote_spanned!(span=> unsafe { #lanes(__group, __mask, #(#operands),*) }?);
+            Rvalue::Call(callee, operands) => {
+                let given = operands.iter().map(|operand| operand.tokens("v"));
+                let call = callee.call("lanes", operands, quote!(__group, __mask, #(#given),*));
+                let call = quote_spanned!(span=> unsafe { #call }?);
                 let ty = var.named("type");
                 if self.witnesses.types.contains(&var) { quote!(#ty.value(#call)) } else { call }
             }

@@ -5,7 +5,7 @@
 use super::copies::renamed;
 use crate::emit::{self, Rt};
 use crate::tree::{
-    self, Barriers, Direction, For, Function, Label, Mem, Names, Operand, Proof, Rvalue, Stmt, Var,
+    self, Barriers, Callee, Direction, For, Function, Label, Mem, Names, Operand, Proof, Rvalue, Stmt, Var,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -107,13 +107,13 @@ fn span_of(value: &Rvalue) -> Option<TokenStream> {
             let ty = original.named("type");
             quote!(__lanes::Span::of(&#ty.constant(#rust)))
         }
-        (Rvalue::Copy(_), [of]) => quote!(#of),
+        (Rvalue::Copy(_) | Rvalue::Like(..), [of, ..]) => quote!(#of),
         (Rvalue::Subscript(_), [of]) => quote!(#of.subscript()),
         (Rvalue::Convert(_, ty), [of]) if ty.to_string() != "_" => quote!(#of.convert::<#ty>()),
         (Rvalue::Apply(name, _), [a, b]) if name == "add" || name == "sub" || name == "mul" => {
             quote!(#a.#name(#b))
         }
-        (Rvalue::Call(path, given), [_, ..])
+        (Rvalue::Call(Callee::Function(path), given), [_, ..])
             if given.iter().all(|operand| matches!(operand, Operand::Value(_))) =>
         {
             let span = emit::twin(path, "span");

@@ -120,10 +120,7 @@ impl Shapes {
             let operands = shaping(value);
             let is_opaque = match value {
                 Rvalue::Query { method, .. } => method.to_string().ends_with("idx"),
-                Rvalue::Call(..)
-                | Rvalue::Element { axis: Some(_), .. }
-                | Rvalue::First(_)
-                | Rvalue::Rest(_) => true,
+                Rvalue::Call(..) | Rvalue::Element { axis: Some(_), .. } | Rvalue::Field(..) => true,
                 _ => false,
             };
             let size: usize = operands.iter().filter_map(|operand| sizes.get(operand)).sum();
@@ -214,7 +211,7 @@ fn shaping(value: &Rvalue) -> Vec<Var> {
     match *value {
         Rvalue::Vote(_, ref barriers) if barriers.certain => vec![],
         Rvalue::Len(_) | Rvalue::OfLane(_) => vec![],
-        Rvalue::ConvertLike(value, _) | Rvalue::Counter { value, .. } => vec![value],
+        Rvalue::Like(value, _) | Rvalue::ConvertLike(value, _) | Rvalue::Counter { value, .. } => vec![value],
         _ => value.operands(),
     }
 }

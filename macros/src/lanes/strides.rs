@@ -49,13 +49,12 @@ impl Definitions<'_> {
                 }
                 Some(
                     Rvalue::Copy(of)
+                    | Rvalue::Like(of, _)
                     | Rvalue::Subscript(of)
                     | Rvalue::Convert(of, _)
                     | Rvalue::Counter { value: of, .. },
                 )
-                | Some(Rvalue::Element { array: of, .. } | Rvalue::First(of) | Rvalue::Rest(of)) => {
-                    pending.push(*of)
-                }
+                | Some(Rvalue::Element { array: of, .. } | Rvalue::Field(of, _)) => pending.push(*of),
                 _ => {}
             }
         }

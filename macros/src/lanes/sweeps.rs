@@ -127,7 +127,7 @@ fn motions(body: &[Stmt], counter: Var, captured: &[Var], mutable: &BTreeSet<Var
         let motion = match (value, &operands[..]) {
             (Rvalue::Zeroed, _) => continue,
             _ if !operands.contains(&Moves) => Stays,
-            (Rvalue::Copy(_) | Rvalue::Subscript(_), _) => Moves,
+            (Rvalue::Copy(_) | Rvalue::Like(..) | Rvalue::Subscript(_), _) => Moves,
             (Rvalue::Apply(name, _), [Moves, Stays]) if name == "add" || name == "sub" => Moves,
             (Rvalue::Apply(name, _), [Stays, Moves]) if name == "add" => Moves,
             _ => continue,

@@ -1,11 +1,11 @@
-//! Calls: to helpers, to `acc` and to intrinsics.
+//! Calls to functions, and how references cross them.
 
-use super::{Binding, Parser, bare, refuse};
-use crate::emit::Rt;
-use crate::tree::{Mem, Operand, Rvalue, Stmt, Var};
-use guanaco_core::intrinsic::Op;
-use proc_macro2::{Ident, TokenStream};
+use super::place::Place;
+use super::{Binding, Parser, bare, is_built_in, refuse};
+use crate::tree::{self, Callee, Operand, Rvalue, Var};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::*;
 
@@ -29,7 +29,7 @@ const CONSTANTS: &[&str] = &[
 
 /// The type that a function is called on, as `T` in `T::of`. As only rustc could tell a type from a module,
 /// this goes by Rust's naming convention.
-pub fn owner(function: &ExprPath) -> Option<TokenStream> {
+fn owner(function: &ExprPath) -> Option<TokenStream> {
     if let Some(qself) = &function.qself {
         return Some(qself.ty.to_token_stream());
     }
@@ -40,183 +40,133 @@ pub fn owner(function: &ExprPath) -> Option<TokenStream> {
         .then(|| quote!(#colons #(#prefix)::*))
 }
 
-/// The `#[device]` function that a call is to, unless it is to one of Rust's own.
-pub fn helper_path(call: &ExprCall) -> Option<&Path> {
-    let Expr::Path(function) = bare(&call.func) else { return None };
-    let is_size_of = function.path.segments.last()?.ident == "size_of" && call.args.is_empty();
-    (owner(function).is_none() && !is_size_of).then_some(&function.path)
+/// What a call is to.
+pub enum Called<'a> {
+    /// Something that the host works out, such as `T::zero()`.
+    Constant,
+    TupleStruct(&'a Path),
+    /// `T::of`, or a primitive's `from`.
+    Conversion(TokenStream),
+    /// A built-in method, called as `f32::sqrt(x)`. The type is given if it is a primitive.
+    Intrinsic(&'a Ident, Option<TokenStream>),
+    Helper(Callee),
 }
 
-/// The method, origin and unit that a short form of `Acc` stands for.
-pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream, TokenStream)> {
-    let (of, question) = name.split_once('_')?;
-    let method = match question {
-        "idx" => "linear_idx",
-        "count" => "linear_extent",
-        _ => return None,
+pub fn called(call: &ExprCall) -> Option<Called<'_>> {
+    let Expr::Path(function) = bare(&call.func) else { return None };
+    let name = &function.path.segments.last()?.ident;
+    let text = name.to_string();
+    let Some(owner) = owner(function) else {
+        return Some(match &*text {
+            "size_of" if call.args.is_empty() => Called::Constant,
+            _ if text.starts_with(char::is_uppercase) => Called::TupleStruct(&function.path),
+            _ => Called::Helper(Callee::Function(function.path.clone())),
+        });
     };
-    match of {
-        "global" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Threads))),
-        "thread" => Some((method, quote!(#Rt::Block), quote!(#Rt::Threads))),
-        "block" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Blocks))),
-        _ => None,
-    }
+    let is_primitive = PRIMITIVES.contains(&&*owner.to_string());
+    Some(match (&*text, call.args.len()) {
+        (_, 0) if CONSTANTS.contains(&&*text) || !text.contains(char::is_lowercase) => Called::Constant,
+        ("of", 1) => Called::Conversion(owner),
+        ("from", 1) if is_primitive => Called::Conversion(owner),
+        _ if is_primitive || is_built_in(&text) => Called::Intrinsic(name, is_primitive.then_some(owner)),
+        _ => Called::Helper(Callee::Associated(function.clone())),
+    })
 }
 
 impl Parser<'_> {
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Var> {
-        let function = match bare(&call.func) {
-            Expr::Path(function) if self.lookup(&call.func).is_none() => function,
-            other => return refuse(other, "a kernel can call only `#[device]` functions, by name"),
-        };
-        let name = &function.path.segments.last().expect("a path has a segment").ident;
-        if let Some(owner) = owner(function) {
-            return self.associated_call(call, owner, name);
+        let span = call.func.span();
+        if let Some(Binding::Closure(closure)) = self.lookup(&call.func) {
+            return self.closure_call(closure, call);
         }
-        if helper_path(call).is_none() {
-            return Ok(self.constant(call.span(), call));
-        }
-        if function.path.segments.len() == 1 && name == self.name {
-            return refuse(name, "kernels cannot recurse; use a loop");
-        }
-        let mut operand = |argument| match self.borrowed(argument) {
-            Some(Binding::Acc) => Ok(Operand::Acc),
-            Some(Binding::Memory(memory)) => Ok(Operand::Memory(memory)),
-            _ => self.value(argument).map(Operand::Value),
-        };
-        let operands = call.args.iter().map(&mut operand).collect::<Result<_>>()?;
-        Ok(self.define(name.span(), Rvalue::Call(function.path.clone(), operands)))
-    }
-
-    fn associated_call(&mut self, call: &ExprCall, owner: TokenStream, name: &Ident) -> Result<Var> {
-        let (text, span, is_primitive) =
-            (name.to_string(), call.span(), PRIMITIVES.contains(&&*owner.to_string()));
-        if call.args.is_empty() && (CONSTANTS.contains(&&*text) || !text.contains(char::is_lowercase)) {
-            return Ok(self.constant(span, call));
-        }
-        let mut operands = self.intrinsic_operands(&call.args)?;
-        match (&*text, &operands[..]) {
-            ("of", &[value]) => Ok(self.define(span, Rvalue::Convert(value, owner))),
-            ("from", &[value]) if is_primitive => Ok(self.define(span, Rvalue::Convert(value, owner))),
-            ("new" | "from" | "with_capacity", _) | (_, []) => refuse(
-                &call.func,
-                "a kernel cannot call this; it has `#[device]` functions, `T::of` and the methods of numbers",
-            ),
-            (_, &[first, ..]) => {
-                if is_primitive {
-                    operands[0] = self.ascribed(first, owner);
+        match called(call).filter(|_| self.lookup(&call.func).is_none()) {
+            None => refuse(&call.func, "a kernel can call only `#[device]` functions, by name"),
+            Some(Called::Constant) => Ok(self.constant(span, call)),
+            Some(Called::TupleStruct(name)) if name.is_ident("Some") => {
+                let value = self.values(&call.args)?.pop();
+                let value = self.or_unit(value, span);
+                Ok(self.maybe(span, None, value))
+            }
+            Some(Called::TupleStruct(name)) => {
+                self.built(name, (0..).map(|at: usize| Member::from(at)).zip(&call.args), None)
+            }
+            Some(Called::Conversion(to)) => {
+                let value = self.value(&call.args[0])?;
+                Ok(self.define(span, Rvalue::Convert(value, to)))
+            }
+            Some(Called::Intrinsic(name, primitive)) => {
+                let mut operands = self.intrinsic_operands(&call.args)?;
+                if let (Some(first), Some(primitive)) = (operands.first_mut(), primitive) {
+                    *first = self.ascribed(*first, primitive);
                 }
                 self.intrinsic(name, operands)
             }
-        }
-    }
-
-    /// `num-traits` takes some operands by reference.
-    fn intrinsic_operands<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Var>> {
-        self.values(
-            operands
-                .into_iter()
-                .map(|operand| if let Expr::Reference(borrow) = operand { &borrow.expr } else { operand }),
-        )
-    }
-
-    fn intrinsic(&mut self, method: &Ident, operands: Vec<Var>) -> Result<Var> {
-        let text = method.to_string();
-        let name = match text.strip_prefix("wrapping_") {
-            // Every operator wraps already.
-            Some(name @ ("add" | "sub" | "mul" | "neg" | "abs" | "shl" | "shr")) => name,
-            _ => &text,
-        };
-        if !Op::ALL.iter().any(|op| format!("{op:?}") == name && op.operands().len() == operands.len()) {
-            let known = "docs/kernels.md lists those that they have, and a `#[device]` function can add more";
-            return refuse(
-                method,
-                &format!("kernels have no method `{text}` that takes these arguments; {known}"),
-            );
-        }
-        Ok(self.operation(method.span(), name, operands))
-    }
-
-    pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Option<Var>> {
-        if let ("swap", Some(a), Some(b)) = (&*call.method.to_string(), call.args.first(), call.args.last()) {
-            return self.swap(&call.receiver, [a, b], call.method.span()).map(|()| None);
-        }
-        match self.borrowed(&call.receiver) {
-            Some(Binding::Acc) => self.acc_method(call),
-            Some(Binding::Memory(memory)) => self.slice_method(memory, call),
-            _ if call.method == "len" => {
-                let array = self.place(&call.receiver)?;
-                let array = self.whole(&array);
-                Ok(Some(self.define(call.span(), Rvalue::Len(array))))
-            }
-            _ => {
-                let operands = self.intrinsic_operands([&*call.receiver].into_iter().chain(&call.args))?;
-                self.intrinsic(&call.method, operands).map(Some)
-            }
-        }
-    }
-
-    fn slice_method(&mut self, memory: Mem, call: &ExprMethodCall) -> Result<Option<Var>> {
-        let span = call.method.span();
-        match (&*call.method.to_string(), call.args.len()) {
-            ("len", 0) => Ok(Some(self.define(span, Rvalue::SliceLen(memory)))),
-            ("is_empty", 0) => {
-                let operands = [self.define(span, Rvalue::SliceLen(memory)), self.constant(span, 0usize)];
-                Ok(Some(self.apply(span, "eq", &operands)))
-            }
-            _ => refuse(
-                &call.method,
-                "in a kernel a slice has `len`, `is_empty` and `swap`; otherwise index it",
-            ),
-        }
-    }
-
-    fn acc_method(&mut self, call: &ExprMethodCall) -> Result<Option<Var>> {
-        let (name, span) = (call.method.to_string(), call.method.span());
-        let (method, origin, unit) = match &*name {
-            "sync_block" => {
-                self.out.push(Stmt::Barrier);
-                return Ok(None);
-            }
-            "idx" | "extent" | "linear_idx" | "linear_extent" => {
-                let Some(given) = call.turbofish.as_ref().filter(|given| given.args.len() == 2) else {
-                    return refuse(
-                        &call.method,
-                        &format!("name an origin and a unit: `{name}::<Grid, Threads>()`"),
-                    );
-                };
-                (&*name, given.args[0].to_token_stream(), given.args[1].to_token_stream())
-            }
-            _ if let Some(spelled_out) = acc_shorthand(&name) => spelled_out,
-            "elements" => {
-                return refuse(&call.method, "use `elements` as it is, in `for i in acc.elements(n)`");
-            }
-            "shared" => {
-                return refuse(
-                    &call.method,
-                    "give a shared array a name: `let mut tile = acc.shared::<f32, 256>();`",
-                );
-            }
-            _ => {
-                return refuse(
-                    &call.method,
-                    "`Acc` has no such method; its barrier is `sync_block`, and its indices `idx` and `extent`",
-                );
-            }
-        };
-        Ok(Some(self.query(span, method, origin, unit)))
-    }
-
-    /// The `T, N` of `acc.shared::<T, N>()`.
-    pub(super) fn shared_declaration(&self, expr: &Expr) -> Result<Option<TokenStream>> {
-        match bare(expr) {
-            Expr::MethodCall(call) if call.method == "shared" && self.is_acc(&call.receiver) => match &call
-                .turbofish
+            Some(Called::Helper(Callee::Function(path)))
+                if path.is_ident(&self.signature.ident) && self.signature.receiver().is_none() =>
             {
-                Some(given) if given.args.len() == 2 => Ok(Some(given.args.to_token_stream())),
-                _ => refuse(&call.method, "name the element type and the length: `acc.shared::<f32, 256>()`"),
-            },
-            _ => Ok(None),
+                refuse(path, "kernels cannot recurse; use a loop")
+            }
+            Some(Called::Helper(callee)) => self.helper_call(callee, span, None, &call.args),
         }
+    }
+
+    /// What a reference refers to is read for the call, and written with what the helper hands back. Rust lets
+    /// nothing else reach it meanwhile, so that is the same as passing its address.
+    pub(super) fn helper_call(
+        &mut self,
+        mut callee: Callee,
+        span: Span,
+        receiver: Option<Place>,
+        arguments: &Punctuated<Expr, Token![,]>,
+    ) -> Result<Var> {
+        let (mut operands, mut referred) = (Vec::new(), Vec::new());
+        if let Some(receiver) = receiver {
+            operands.push(Operand::Value(self.read(&receiver)));
+            referred.push(Some(receiver));
+        }
+        let start = self.out.len();
+        for argument in arguments {
+            let reference = match (bare(argument), self.lookup(argument)) {
+                (Expr::Reference(reference), _) => Some((&*reference.expr, reference.mutability.is_some())),
+                (_, Some(Binding::Reference { mutable, .. })) => Some((argument, mutable)),
+                _ => None,
+            };
+            operands.push(match (self.borrowed(argument), reference) {
+                (Some(Binding::Acc), _) if matches!(callee, Callee::Function(_)) => Operand::Acc,
+                (Some(Binding::Acc), _) => {
+                    return refuse(argument, "a method cannot take `acc`; use a free function");
+                }
+                (Some(Binding::Memory(memory)), _) => Operand::Memory(memory),
+                (_, Some((target, writes))) => {
+                    let place = self.place(target)?;
+                    if writes && matches!(place, Place::Memory(..)) {
+                        return refuse(
+                            argument,
+                            "an element of a slice cannot be lent; pass the slice and the index",
+                        );
+                    }
+                    referred.push((writes && place.mutable_variable().is_some()).then(|| place.clone()));
+                    Operand::Value(self.read(&place))
+                }
+                _ => Operand::Value(self.value(argument)?),
+            });
+        }
+        if let Callee::Method { is_mutable, .. } = &mut callee {
+            // Only a receiver that is taken by value can be assigned by the arguments, and must then stay so.
+            let variable = referred[0].as_ref().and_then(Place::mutable_variable);
+            *is_mutable = variable.is_some_and(|var| !tree::assigned(&self.out[start..]).contains(&var));
+            referred[0].take_if(|_| !*is_mutable);
+        }
+        let results = self.define(span, Rvalue::Call(callee, operands));
+        if referred.is_empty() {
+            return Ok(results);
+        }
+        for (key, place) in (1..).zip(referred) {
+            if let Some(place) = place {
+                let changed = self.define(span, Rvalue::Field(results, key));
+                self.write(&place, changed)?;
+            }
+        }
+        Ok(self.define(span, Rvalue::Field(results, 0)))
     }
 }

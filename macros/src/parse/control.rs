@@ -1,6 +1,6 @@
 //! Branches, labelled blocks and jumps.
 
-use super::{Parser, Target, refuse};
+use super::{Parser, Scope, Target, refuse};
 use crate::tree::{self, Label, Rvalue, Stmt, Var};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -11,15 +11,23 @@ type Parsed = Result<Option<Var>>;
 
 impl Parser<'_> {
     pub(super) fn branch(&mut self, branch: &ExprIf, wanted: bool) -> Parsed {
-        let condition = self.value(&branch.cond)?;
-        self.either(
-            branch.cond.span(),
-            condition,
-            |parser| parser.block(&branch.then_branch, wanted && branch.else_branch.is_some()),
-            |parser| {
-                branch.else_branch.as_ref().map_or(Ok(None), |(_, other)| parser.wanted_expr(other, wanted))
-            },
-        )
+        let (condition, bound) = self.condition(&branch.cond)?;
+        let then = |parser: &mut Self| {
+            parser.scope.extend(bound);
+            parser.block(&branch.then_branch, wanted && branch.else_branch.is_some())
+        };
+        let otherwise = |parser: &mut Self| {
+            branch.else_branch.as_ref().map_or(Ok(None), |(_, other)| parser.wanted_expr(other, wanted))
+        };
+        self.either(branch.cond.span(), condition, then, otherwise)
+    }
+
+    /// The condition of an `if` or a `while`, and the names that it binds where it holds.
+    pub(super) fn condition(&mut self, condition: &Expr) -> Result<(Var, Scope)> {
+        let Expr::Let(binding) = condition else { return Ok((self.value(condition)?, Scope::new())) };
+        let (value, names) = (self.value(&binding.expr)?, self.scope.len());
+        let matches = self.test(&binding.pat, value)?.unwrap_or_else(|| self.constant(binding.span(), true));
+        Ok((matches, self.scope.split_off(names)))
     }
 
     fn wanted_expr(&mut self, expr: &Expr, wanted: bool) -> Parsed {

@@ -1,7 +1,7 @@
 //! Expressions: operators, literals, casts and aggregates.
 
 use super::{Binding, Parser, refuse};
-use crate::emit::Rt;
+use crate::emit::{Rt, field_key};
 use crate::tree::{Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
@@ -54,6 +54,9 @@ impl Parser<'_> {
     /// Gives no variable for `()`, for what never finishes, or where the value is not `wanted`.
     pub(super) fn expr(&mut self, expr: &Expr, wanted: bool) -> Result<Option<Var>> {
         let span = expr.span();
+        if matches!(bare(expr), Expr::Path(name) if name.path.is_ident("None")) {
+            return Ok(Some(self.none(span)));
+        }
         if self.is_constant(expr) {
             return Ok(Some(self.constant(span, expr)));
         }
@@ -75,7 +78,10 @@ impl Parser<'_> {
                 let value = self.value(&assign.right)?;
                 return self.assign(&assign.left, value).map(|()| None);
             }
-            Expr::Path(_) | Expr::Index(_) | Expr::Field(_) => {
+            Expr::Path(_)
+            | Expr::Index(_)
+            | Expr::Field(_)
+            | Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. }) => {
                 let place = self.place(expr)?;
                 self.read(&place)
             }
@@ -89,8 +95,7 @@ impl Parser<'_> {
             }
             Expr::Tuple(tuple) => {
                 let fields = self.values(&tuple.elems)?;
-                let unit = self.constant(span, quote!(()));
-                fields.into_iter().rfold(unit, |rest, field| self.define(span, Rvalue::Pair(field, rest)))
+                self.tuple(span, fields)
             }
             Expr::Array(array) => {
                 let elements = self.values(&array.elems)?;
@@ -101,16 +106,43 @@ impl Parser<'_> {
                 self.define(span, Rvalue::Repeat(element, repeat.len.to_token_stream()))
             }
             Expr::Reference(_) | Expr::Unary(_) => {
-                return refuse(expr, "a kernel can borrow only a whole slice or shared array; use values");
+                return refuse(expr, "a kernel borrows only in a helper's arguments; use values");
             }
             Expr::Range(_) => return refuse(expr, "a kernel can use a range only as a `for` loop's"),
-            Expr::Closure(_) => return refuse(expr, "kernels have no closures; use a `#[device]` function"),
-            Expr::Struct(_) => return refuse(expr, "kernels have no structs; use a tuple"),
-            Expr::Let(_) => return refuse(expr, "kernels have no `if let` or `while let`; use `match`"),
+            Expr::Closure(_) => return refuse(expr, "a closure in a kernel must be given a name with `let`"),
+            Expr::Struct(built) => {
+                let fields = built.fields.iter().map(|field| (field.member.clone(), &field.expr));
+                self.built(&built.path, fields, built.rest.as_deref())?
+            }
+            Expr::Try(tried) => self.or_return(tried)?,
+            Expr::Let(_) => {
+                return refuse(
+                    expr,
+                    "in a kernel a `let` must be the whole condition, and not one of a chain",
+                );
+            }
             Expr::Unsafe(_) => return refuse(expr, "kernels have no `unsafe` code"),
             _ => return refuse(expr, "kernels do not support this kind of expression"),
         };
         Ok(Some(value))
+    }
+
+    /// A struct with these fields, and the rest from `base`.
+    pub(super) fn built<'e>(
+        &mut self,
+        name: &Path,
+        fields: impl Iterator<Item = (Member, &'e Expr)>,
+        base: Option<&Expr>,
+    ) -> Result<Var> {
+        let fields: Vec<_> =
+            fields.map(|(member, value)| Ok((member, self.value(value)?))).collect::<Result<_>>()?;
+        let start = match base {
+            Some(base) => self.value(base)?,
+            None => self.constant(name.span(), quote!(#name { ..#Rt::field::blank() })),
+        };
+        Ok(fields.into_iter().fold(start, |built, (member, value)| {
+            self.define(member.span(), Rvalue::WithField(built, field_key(&member), value))
+        }))
     }
 
     /// Whether the host should evaluate it as written. A cast or a sign settles a literal's type, so they stay
@@ -152,11 +184,11 @@ impl Parser<'_> {
     /// An intrinsic, after the checks that Rust makes for it.
     pub(super) fn operation(&mut self, span: Span, name: &str, mut operands: Vec<Var>) -> Var {
         match (name, &operands[..]) {
-            ("div" | "rem" | "div_ceil", &[dividend, divisor]) => {
+            ("div" | "rem" | "div_ceil" | "div_euclid" | "rem_euclid", &[dividend, divisor]) => {
                 self.out.push(Stmt::CheckDivision { dividend, divisor, span })
             }
             // Only the count's low bits matter, and any integer type keeps those.
-            ("shl" | "shr", &[shifted, count]) => {
+            ("shl" | "shr" | "rotate_left" | "rotate_right", &[shifted, count]) => {
                 operands[1] = self.define(span, Rvalue::ConvertLike(count, shifted))
             }
             ("clamp", &[_, least, greatest]) => {

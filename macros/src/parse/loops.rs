@@ -41,7 +41,8 @@ impl Parser<'_> {
     pub(super) fn while_loop(&mut self, repeat: &ExprWhile) -> Result<()> {
         let (end, span) = (self.function.names.label(), repeat.cond.span());
         let (body, _) = self.loop_body(repeat.label.as_ref(), end, &repeat.body, |parser| {
-            let condition = parser.value(&repeat.cond)?;
+            let (condition, bound) = parser.condition(&repeat.cond)?;
+            parser.scope.extend(bound);
             parser.out.push(Stmt::If {
                 condition,
                 then: Vec::new(),

@@ -1,18 +1,25 @@
 //! From syntax to the tree. What syntax shows that a kernel cannot do is refused here; rustc checks the rest
 //! on the scalar body.
 
+mod acc;
 mod assertion;
 mod call;
+mod closures;
 mod control;
 mod expr;
 mod loops;
+mod methods;
+mod options;
 mod pattern;
 mod place;
 pub mod signature;
 
+pub use acc::acc_shorthand;
 pub use assertion::{Assertion, macro_arguments};
-pub use call::{acc_shorthand, helper_path, owner};
+pub use call::{Called, called};
 pub use expr::{bare, intrinsic_of_operator};
+pub use methods::is_built_in;
+pub use options::held;
 
 use crate::tree::{self, Function, Label, Mem, Memory, Operand, Rvalue, Var};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -26,8 +33,20 @@ use syn::{Block, Error, Expr, Item, ItemFn, Local, Pat, Result, Stmt};
 enum Binding {
     Acc,
     Memory(Mem),
-    Value { var: Var, mutable: bool },
+    /// An entry of `Parser::closures`.
+    Closure(usize),
+    Value {
+        var: Var,
+        mutable: bool,
+    },
+    /// A parameter that is a reference to a value.
+    Reference {
+        var: Var,
+        mutable: bool,
+    },
 }
+
+type Scope = Vec<(Ident, Binding)>;
 
 /// Somewhere that `break`, `continue` or `return` can go.
 struct Target {
@@ -40,33 +59,38 @@ struct Target {
 }
 
 struct Parser<'a> {
-    name: &'a Ident,
+    signature: &'a syn::Signature,
     function: Function,
     /// The statements of the innermost open body.
     out: Vec<tree::Stmt>,
     /// Questions to `acc` never fault or change, so each is asked once, before the body.
     queries: Vec<tree::Stmt>,
     answers: HashMap<String, Var>,
-    scope: Vec<(Ident, Binding)>,
+    scope: Scope,
+    closures: Vec<closures::Closure>,
     /// The function itself comes first.
     targets: Vec<Target>,
     /// By declaration, since the body of a loop over elements is read twice.
     shared: HashMap<*const Local, Mem>,
-    /// The halves of each tuple that was built here, so that taking it apart gives them back.
-    pairs: HashMap<Var, (Var, Var)>,
+    /// The fields of each tuple that was built here, so that taking it apart gives them back.
+    tuples: HashMap<Var, Vec<Var>>,
+    /// What the function hands back for each parameter that is a reference.
+    handed_back: Vec<Var>,
 }
 
 pub fn function(item: &ItemFn, parameters: &[Parameter], is_kernel: bool) -> Result<Function> {
     let mut parser = Parser {
-        name: &item.sig.ident,
+        signature: &item.sig,
         function: Function::default(),
         out: Vec::new(),
         queries: Vec::new(),
         answers: HashMap::new(),
         scope: Vec::new(),
+        closures: Vec::new(),
         targets: Vec::new(),
         shared: HashMap::new(),
-        pairs: HashMap::new(),
+        tuples: HashMap::new(),
+        handed_back: Vec::new(),
     };
     parameters.iter().try_for_each(|parameter| parser.parameter(parameter))?;
     let signature = item.sig.to_token_stream().to_string();
@@ -89,10 +113,21 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], is_kernel: bool) -> Res
     if is_kernel {
         parser.function.exit = Some(end);
     } else {
-        parser.function.result = Some(parser.or_unit(result, item.sig.output.span()));
+        let span = item.sig.output.span();
+        let mut results = vec![parser.or_unit(result, span)];
+        results
+            .extend(parser.handed_back.clone().into_iter().map(|var| parser.define(span, Rvalue::Copy(var))));
+        parser.function.result =
+            Some(if let [alone] = results[..] { alone } else { parser.tuple(span, results) });
     }
     parser.function.body = parser.queries.into_iter().chain(parser.out).collect();
+    closures::drop_unused(&parser.closures, &mut parser.function.body);
     Ok(parser.function)
+}
+
+/// Which macro expansion a name comes from. Stable Rust shows that only in a span's debug form, `#7 bytes(..)`.
+fn hygiene(name: &Ident) -> Option<String> {
+    format!("{:?}", name.span().unwrap()).split_once(' ').map(|(context, _)| context.to_string())
 }
 
 fn refuse<T>(at: impl ToTokens, message: &str) -> Result<T> {
@@ -106,6 +141,25 @@ impl Parser<'_> {
                 let var = self.function.names.var(pattern.span());
                 self.function.parameters.push(Operand::Value(var));
                 return self.bind(pattern, var).map(drop);
+            }
+            ParameterKind::Reference { writable, .. } => {
+                let given = self.function.names.var(pattern.span());
+                let mutable = *writable || matches!(pattern, Pat::Ident(name) if name.mutability.is_some());
+                let var = if mutable { self.define(pattern.span(), Rvalue::Copy(given)) } else { given };
+                self.handed_back.push(if *writable { var } else { given });
+                let is_by_value = self.function.parameters.is_empty()
+                    && self
+                        .signature
+                        .receiver()
+                        .is_some_and(|it| matches!(it.kind, syn::ReceiverKind::Value));
+                (
+                    Operand::Value(given),
+                    if is_by_value {
+                        Binding::Value { var, mutable }
+                    } else {
+                        Binding::Reference { var, mutable }
+                    },
+                )
             }
             ParameterKind::Acc { .. } => (Operand::Acc, Binding::Acc),
             ParameterKind::Slice { writable, .. } => {
@@ -136,7 +190,13 @@ impl Parser<'_> {
     fn lookup(&self, expr: &Expr) -> Option<Binding> {
         let Expr::Path(path) = bare(expr) else { return None };
         let name = path.path.get_ident()?;
-        self.scope.iter().rev().find(|(known, _)| known == name).map(|(_, binding)| *binding)
+        let mut alike = self.scope.iter().rev().filter(|(known, _)| known == name);
+        // A `macro_rules!` keeps its own names apart from its caller's.
+        alike
+            .clone()
+            .find(|(known, _)| hygiene(known) == hygiene(name))
+            .or_else(|| alike.next())
+            .map(|(_, binding)| *binding)
     }
 
     /// The accelerator or the memory that an expression names or borrows.
@@ -147,21 +207,26 @@ impl Parser<'_> {
             Expr::Index(index) if matches!(&*index.index, Expr::Range(all) if all.start.is_none() && all.end.is_none()) => {
                 self.borrowed(&index.expr)
             }
-            _ => self.lookup(expr).filter(|binding| !matches!(binding, Binding::Value { .. })),
+            _ => self.lookup(expr).filter(|binding| matches!(binding, Binding::Acc | Binding::Memory(_))),
         }
     }
 
     fn define(&mut self, span: Span, value: Rvalue) -> Var {
         match value {
-            Rvalue::First(tuple) if let Some(&(first, _)) = self.pairs.get(&tuple) => first,
-            Rvalue::Rest(tuple) if let Some(&(_, rest)) = self.pairs.get(&tuple) => rest,
-            Rvalue::Pair(first, rest) => {
-                let tuple = self.function.names.define(&mut self.out, span, value);
-                self.pairs.insert(tuple, (first, rest));
-                tuple
+            Rvalue::Field(tuple, key)
+                if let Some(&field) = self.tuples.get(&tuple).and_then(|fields| fields.get(key as usize)) =>
+            {
+                field
             }
             _ => self.function.names.define(&mut self.out, span, value),
         }
+    }
+
+    fn tuple(&mut self, span: Span, fields: Vec<Var>) -> Var {
+        let unit = self.constant(span, quote!(()));
+        let tuple = fields.iter().rfold(unit, |rest, field| self.define(span, Rvalue::Pair(*field, rest)));
+        self.tuples.insert(tuple, fields);
+        tuple
     }
 
     fn constant(&mut self, span: Span, rust: impl ToTokens) -> Var {
@@ -174,7 +239,7 @@ impl Parser<'_> {
 
     fn ascribed(&mut self, value: Var, ty: impl ToTokens) -> Var {
         let var = self.function.names.var(ty.span());
-        self.out.push(tree::Stmt::Let { var, ty: Some(ty.into_token_stream()), value: Rvalue::Copy(value) });
+        self.out.push(tree::Stmt::Let { var, ty: Some(held(&ty)), value: Rvalue::Copy(value) });
         var
     }
 
@@ -225,7 +290,22 @@ impl Parser<'_> {
     fn local(&mut self, local: &Local) -> Result<()> {
         let Some(init) = &local.init else { return self.declare(&local.pat) };
         if let Some((_, diverge)) = &init.diverge {
-            return refuse(diverge, "kernels have no `let … else`; use `if` or `match`");
+            let value = self.value(&init.expr)?;
+            let names = self.scope.len();
+            let Some(matches) = self.test(&local.pat, value)? else { return Ok(()) };
+            let bound = self.scope.split_off(names);
+            self.either(
+                local.pat.span(),
+                matches,
+                |_| Ok(None),
+                |parser| parser.expr(diverge, false).map(|_| None),
+            )?;
+            self.scope.extend(bound);
+            return Ok(());
+        }
+        if let Expr::Closure(closure) = bare(&init.expr) {
+            let closure = self.closure(closure);
+            return self.name_binding(&local.pat, closure);
         }
         if let Some(shared) = self.shared_declaration(&init.expr)? {
             let known = self.shared.get(&std::ptr::from_ref(local)).copied();
@@ -239,6 +319,9 @@ impl Parser<'_> {
                 refuse(&init.expr, "a shared array cannot be copied; borrow it, or copy its elements")
             }
             Some(binding) => self.name_binding(&local.pat, binding),
+            None if matches!(self.lookup(&init.expr), Some(Binding::Reference { .. })) => {
+                refuse(&init.expr, "a reference cannot be given another name; copy its value with `*`")
+            }
             None => {
                 let value = self.value(&init.expr)?;
                 self.bind(&local.pat, value).map(drop)

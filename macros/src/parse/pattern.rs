@@ -1,11 +1,14 @@
 //! Patterns: they name parts of a value, and in a `match` they test it.
 
 use super::{Binding, Parser, refuse};
+use crate::emit::field_key;
 use crate::tree::{Rvalue, Var};
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Pat, RangeLimits, Result};
+use syn::{Pat, PatStruct, RangeLimits, Result};
+
+type Matcher<P> = fn(&mut P, &Pat, Var) -> Result<Option<Var>>;
 
 impl Parser<'_> {
     /// Brings the pattern's names into scope, and gives whether it matches, unless it always does.
@@ -26,6 +29,8 @@ impl Parser<'_> {
             }
             Pat::Tuple(tuple) => self.each_part(tuple.elems.iter(), value, true, Self::bind),
             Pat::Slice(array) => self.each_part(array.elems.iter(), value, false, Self::bind),
+            Pat::TupleStruct(tuple) => self.each_part(tuple.elems.iter(), value, true, Self::bind),
+            Pat::Struct(named) => self.each_field(named, value, Self::bind),
             _ => refuse(pattern, "kernels do not support this kind of pattern"),
         }
     }
@@ -35,6 +40,19 @@ impl Parser<'_> {
     pub(super) fn test(&mut self, pattern: &Pat, value: Var) -> Result<Option<Var>> {
         let span = pattern.span();
         match pattern {
+            Pat::Ident(name) if name.ident == "None" => {
+                let (is_some, _) = self.opened(span, value);
+                Ok(Some(self.apply(span, "not", &[is_some])))
+            }
+            Pat::TupleStruct(some)
+                if let (true, Some(inner)) = (some.path.is_ident("Some"), some.elems.first()) =>
+            {
+                let (is_some, value) = self.opened(span, value);
+                let inner = self.test(inner, value)?;
+                Ok(self.combine(span, "bitand", [is_some].into_iter().chain(inner)))
+            }
+            // Only `get` gives a reference, and the tree holds the element itself.
+            Pat::Reference(reference) => self.test(&reference.pat, value),
             Pat::Ident(name) if name.ident.to_string().starts_with(char::is_uppercase) => {
                 Ok(Some(self.compare(span, "eq", value, &name.ident)))
             }
@@ -60,6 +78,8 @@ impl Parser<'_> {
             Pat::Paren(inner) => self.test(&inner.pat, value),
             Pat::Tuple(tuple) => self.each_part(tuple.elems.iter(), value, true, Self::test),
             Pat::Slice(array) => self.each_part(array.elems.iter(), value, false, Self::test),
+            Pat::TupleStruct(tuple) => self.each_part(tuple.elems.iter(), value, true, Self::test),
+            Pat::Struct(named) => self.each_field(named, value, Self::test),
             _ => self.bind(pattern, value),
         }
     }
@@ -84,7 +104,7 @@ impl Parser<'_> {
         patterns: impl Iterator<Item = &'p Pat>,
         whole: Var,
         is_tuple: bool,
-        each: fn(&mut Self, &Pat, Var) -> Result<Option<Var>>,
+        each: Matcher<Self>,
     ) -> Result<Option<Var>> {
         let mut tests = Vec::new();
         for (at, pattern) in patterns.enumerate() {
@@ -92,6 +112,15 @@ impl Parser<'_> {
             tests.extend(each(self, pattern, part)?);
         }
         Ok(self.combine(self.function.names.span(whole), "bitand", tests))
+    }
+
+    fn each_field(&mut self, pattern: &PatStruct, whole: Var, each: Matcher<Self>) -> Result<Option<Var>> {
+        let mut tests = Vec::new();
+        for field in &pattern.fields {
+            let part = self.define(field.span(), Rvalue::Field(whole, field_key(&field.member)));
+            tests.extend(each(self, &field.pat, part)?);
+        }
+        Ok(self.combine(pattern.span(), "bitand", tests))
     }
 
     fn compare(&mut self, span: Span, order: &str, value: Var, constant: impl ToTokens) -> Var {

@@ -1,29 +1,30 @@
 //! What can be read and assigned: variables, their fields and elements, and elements of memory.
 
 use super::{Binding, Parser, bare, refuse};
+use crate::emit::field_key;
 use crate::tree::{Mem, Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprLit, Lit, Member, Result};
+use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
 /// Its subscripts have been evaluated; reading and writing evaluate nothing again.
 #[derive(Clone)]
 pub enum Place {
-    Variable {
-        var: Var,
-        mutable: bool,
-        span: Span,
-    },
+    Variable { var: Var, mutable: bool, span: Span },
     Memory(Mem, Var),
-    Element {
-        array: Box<Place>,
-        index: Var,
-        axis: Option<usize>,
-    },
-    /// A tuple's first field.
-    First(Box<Place>, Span),
-    /// A tuple's other fields.
-    Rest(Box<Place>, Span),
+    Element { array: Box<Place>, index: Var, axis: Option<usize> },
+    Field { whole: Box<Place>, key: u64, span: Span },
+}
+
+impl Place {
+    /// The variable that it is part of, if that can be assigned.
+    pub fn mutable_variable(&self) -> Option<Var> {
+        match self {
+            Self::Variable { var, mutable, .. } => mutable.then_some(*var),
+            Self::Memory(..) => None,
+            Self::Element { array: whole, .. } | Self::Field { whole, .. } => whole.mutable_variable(),
+        }
+    }
 }
 
 /// How many axes a position can have.
@@ -33,7 +34,10 @@ impl Parser<'_> {
     pub(super) fn place(&mut self, expr: &Expr) -> Result<Place> {
         let span = expr.span();
         match (bare(expr), self.lookup(expr)) {
-            (_, Some(Binding::Value { var, mutable })) => Ok(Place::Variable { var, mutable, span }),
+            (_, Some(Binding::Value { var, mutable } | Binding::Reference { var, mutable })) => {
+                Ok(Place::Variable { var, mutable, span })
+            }
+            (_, Some(Binding::Closure(_))) => refuse(expr, "a closure can only be called"),
             (_, Some(Binding::Acc)) => {
                 refuse(expr, "the accelerator can only be asked, or passed to a helper")
             }
@@ -62,10 +66,12 @@ impl Parser<'_> {
                     axis: literal.filter(|&at| at < AXES),
                 })
             }
-            (Expr::Field(field), _) => match &field.member {
-                Member::Unnamed(at) => Ok(Self::field(self.place(&field.base)?, at.index as usize, span)),
-                Member::Named(name) => refuse(name, "kernels have no structs; use a tuple"),
-            },
+            (Expr::Field(field), _) => Ok(Place::Field {
+                whole: Box::new(self.place(&field.base)?),
+                key: field_key(&field.member),
+                span,
+            }),
+            (Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }), _) => self.place(expr),
             _ => Ok(Place::Variable { var: self.value(expr)?, mutable: false, span }),
         }
     }
@@ -96,15 +102,11 @@ impl Parser<'_> {
         self.write(&b, at_a)
     }
 
-    fn field(tuple: Place, at: usize, span: Span) -> Place {
-        Place::First(Box::new((0..at).fold(tuple, |tuple, _| Place::Rest(Box::new(tuple), span))), span)
-    }
-
     /// Field `at` of a tuple, or element `at` of an array.
     pub(super) fn part(&mut self, whole: Var, at: usize, is_tuple: bool, span: Span) -> Var {
         let whole = Place::Variable { var: whole, mutable: false, span };
         let part = if is_tuple {
-            Self::field(whole, at, span)
+            Place::Field { whole: Box::new(whole), key: at as u64, span }
         } else {
             Place::Element {
                 array: Box::new(whole),
@@ -124,8 +126,7 @@ impl Parser<'_> {
                 self.function.names.span(*index),
                 Rvalue::Element { array: self.whole(array), index: *index, axis: *axis },
             ),
-            Place::First(tuple, span) => (*span, Rvalue::First(self.read(tuple))),
-            Place::Rest(tuple, span) => (*span, Rvalue::Rest(self.read(tuple))),
+            Place::Field { whole, key, span } => (*span, Rvalue::Field(self.read(whole), *key)),
         };
         self.define(span, value)
     }
@@ -155,14 +156,10 @@ impl Parser<'_> {
                 let new = self.define(span, Rvalue::Copy(changed));
                 return self.write(array, new);
             }
-            Place::First(tuple, span) | Place::Rest(tuple, span) => {
-                let old = self.read(tuple);
-                let new = match place {
-                    Place::First(..) => Rvalue::Pair(value, self.define(*span, Rvalue::Rest(old))),
-                    _ => Rvalue::Pair(self.define(*span, Rvalue::First(old)), value),
-                };
-                let new = self.define(*span, new);
-                return self.write(tuple, new);
+            Place::Field { whole, key, span } => {
+                let old = self.read(whole);
+                let new = self.define(*span, Rvalue::WithField(old, *key, value));
+                return self.write(whole, new);
             }
         }
         Ok(())

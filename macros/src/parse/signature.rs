@@ -20,6 +20,12 @@ pub enum ParameterKind {
         writable: bool,
     },
     Value(Type),
+    /// A reference to a value, or a method's receiver. The helper works on a copy and hands it back; it is
+    /// `writable` if the caller is to see changes.
+    Reference {
+        ty: Type,
+        writable: bool,
+    },
 }
 
 pub fn parameters(signature: &Signature) -> Result<Vec<Parameter>> {
@@ -31,7 +37,27 @@ pub fn parameters(signature: &Signature) -> Result<Vec<Parameter>> {
     }
     let parameter = |input: &FnArg| match input {
         FnArg::Receiver(receiver) => {
-            Err(Error::new_spanned(receiver, "kernels and helpers are free functions"))
+            let (mutability, writable) = match &receiver.kind {
+                ReceiverKind::Value => (receiver.mutability, false),
+                ReceiverKind::Reference(_, _, mutability) => (None, mutability.is_some()),
+                _ => {
+                    return Err(Error::new_spanned(
+                        receiver,
+                        "a method takes `self`, `&self` or `&mut self`",
+                    ));
+                }
+            };
+            let name = PatIdent {
+                attrs: Vec::new(),
+                by_ref: None,
+                mutability,
+                ident: receiver.self_token.into(),
+                subpat: None,
+            };
+            Ok(Parameter {
+                pattern: Pat::Ident(name),
+                kind: ParameterKind::Reference { ty: parse_quote!(Self), writable },
+            })
         }
         FnArg::Typed(typed) => {
             Ok(Parameter { pattern: (*typed.pat).clone(), kind: kind(&typed.ty, &signature.generics)? })
@@ -56,15 +82,17 @@ fn kind(ty: &Type, generics: &Generics) -> Result<ParameterKind> {
         return Ok(ParameterKind::Value(ty.clone()));
     };
     match bare(&reference.elem) {
-        Type::Slice(TypeSlice { elem, .. }) | Type::Array(TypeArray { elem, .. }) => {
+        Type::Slice(TypeSlice { elem, .. }) => {
             Ok(ParameterKind::Slice { element: (**elem).clone(), writable: reference.mutability.is_some() })
         }
         target => match acc_index(target, generics) {
             Some(index) => Ok(ParameterKind::Acc { ty: target.clone(), index }),
-            None => Err(Error::new_spanned(
-                ty,
-                "only the accelerator and slices are passed by reference; pass this by value",
-            )),
+            None if matches!(target, Type::TraitObject(_)) => {
+                Err(Error::new_spanned(ty, "kernels have no `dyn`; use a generic parameter"))
+            }
+            None => {
+                Ok(ParameterKind::Reference { ty: target.clone(), writable: reference.mutability.is_some() })
+            }
         },
     }
 }

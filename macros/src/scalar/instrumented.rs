@@ -2,19 +2,33 @@
 //! faults. Names and lines stay the user's, for a debugger.
 
 use super::written::make_iterable;
-use super::{is_ours, located, meetings};
+use super::{calls_closure, closure_names, is_ours, located, meetings};
 use crate::emit::{self, Rt};
 use crate::parse::signature::{Parameter, ParameterKind};
-use crate::parse::{Assertion, acc_shorthand, bare, helper_path, intrinsic_of_operator, owner};
+use crate::parse::{Assertion, Called, acc_shorthand, bare, called, intrinsic_of_operator, is_built_in};
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
 /// The intrinsics on which Rust can panic.
-const WATCHED: &[&str] =
-    &["add", "sub", "mul", "div", "rem", "neg", "shl", "shr", "abs", "div_ceil", "clamp"];
+const WATCHED: &[&str] = &[
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "rem",
+    "neg",
+    "shl",
+    "shr",
+    "abs",
+    "div_ceil",
+    "div_euclid",
+    "rem_euclid",
+    "clamp",
+    "unwrap",
+];
 
 /// The parameters and the statements. `owner` names this instantiation of the function.
 pub fn instrumented(
@@ -23,43 +37,29 @@ pub fn instrumented(
     is_kernel: bool,
     owner: &TokenStream,
 ) -> (Vec<TokenStream>, Block) {
-    let mut instrumenter = Instrumenter { is_kernel, owner, shared_arrays: 0 };
-    let parameters = parameters.iter().map(|Parameter { pattern, kind }| {
-        let mut pattern = pattern.clone();
-        make_mutable(&mut pattern);
-        match kind {
-            ParameterKind::Acc { ty, index } => quote!(#pattern: #Rt::checked::CheckedAcc<#ty, #index>),
-            ParameterKind::Slice { element, .. } => quote!(#pattern: #Rt::checked::View<#element>),
-            ParameterKind::Value(ty) => quote!(#pattern: #ty),
-        }
-    });
+    let closures = closure_names(&written.block);
+    let mut instrumenter = Instrumenter { is_kernel, owner, closures: &closures, shared_arrays: 0 };
+    let parameters =
+        written.sig.inputs.iter().zip(parameters).map(|(input, Parameter { pattern, kind })| match kind {
+            ParameterKind::Acc { ty, index } => quote!(#pattern: &#Rt::checked::CheckedAcc<#ty, #index>),
+            ParameterKind::Slice { element, writable: true } => {
+                quote!(#pattern: &mut #Rt::checked::View<#element>)
+            }
+            ParameterKind::Slice { element, writable: false } => {
+                quote!(#pattern: &#Rt::checked::View<#element>)
+            }
+            ParameterKind::Value(_) | ParameterKind::Reference { .. } => quote!(#input),
+        });
     let mut body = (*written.block).clone();
-    meetings::mark(&mut body, is_kernel);
+    meetings::mark(&mut body, is_kernel, &closures);
     instrumenter.visit_block_mut(&mut body);
     body.stmts.insert(0, parse_quote!(use #Rt::scalar::KeepSubscript as _;));
     (parameters.collect(), body)
 }
 
-/// Storing through a view needs it to be `mut`, where a `&mut [T]` would not.
-fn make_mutable(pattern: &mut Pat) {
-    match pattern {
-        Pat::Ident(name) => name.mutability = Some(Default::default()),
-        Pat::Type(typed) if matches!(*typed.ty, Type::Reference(_)) => {
-            *pattern = (*typed.pat).clone();
-            make_mutable(pattern);
-        }
-        _ => {}
-    }
-}
-
-/// Only slices can be borrowed, and a view is passed by value.
+/// `num-traits` takes some operands by reference.
 fn unborrowed(expr: &Expr) -> &Expr {
-    match bare(expr) {
-        Expr::Reference(ExprReference { expr, .. })
-        | Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) => unborrowed(expr),
-        Expr::Index(whole) if matches!(*whole.index, Expr::Range(_)) => unborrowed(&whole.expr),
-        _ => expr,
-    }
+    if let Expr::Reference(reference) = expr { &reference.expr } else { expr }
 }
 
 fn watched<'e>(name: &str, span: Span, operands: impl IntoIterator<Item = &'e Expr>) -> Expr {
@@ -84,6 +84,7 @@ fn hoist_subscripts(place: &mut Expr, lets: &mut Vec<TokenStream>) {
             **index = parse_quote!(#name);
         }
         Expr::Field(ExprField { base: inner, .. })
+        | Expr::Unary(ExprUnary { expr: inner, .. })
         | Expr::Paren(ExprParen { expr: inner, .. })
         | Expr::Group(ExprGroup { expr: inner, .. }) => {
             hoist_subscripts(inner, lets);
@@ -121,6 +122,7 @@ fn assignment(place: &Expr, op: Option<&BinOp>, value: &Expr) -> Expr {
 struct Instrumenter<'a> {
     is_kernel: bool,
     owner: &'a TokenStream,
+    closures: &'a [Ident],
     shared_arrays: usize,
 }
 
@@ -168,25 +170,28 @@ impl Instrumenter<'_> {
                 );
                 return Some(parse_quote_spanned!(located(call)=> { let (__a, __b) = (#positions); #swap }));
             }
+            "get" => call.args.iter_mut().for_each(|index| subscript("position", index, span)),
             "step_by" => call.args.iter_mut().for_each(|step| subscript("step", step, span)),
             _ if WATCHED.contains(&&*name) => {
                 return Some(watched(&name, span, [&**receiver].into_iter().chain(&call.args)));
             }
+            _ if !is_built_in(&name) => call.method = emit::method_twin(&call.method, "checked"),
             _ => {}
         }
         None
     }
 
     fn call(call: &ExprCall) -> Option<Expr> {
-        if let Some(path) = helper_path(call) {
-            let (twin, arguments) = (emit::twin(path, "checked"), call.args.iter().map(unborrowed));
-            return Some(parse_quote_spanned!(located(call)=> #twin(#(#arguments),*)));
+        match called(call)? {
+            Called::Helper(callee) => {
+                let call = callee.call("checked", &[], call.args.to_token_stream());
+                Some(parse_quote!(#call))
+            }
+            Called::Intrinsic(name, _) if WATCHED.contains(&&*name.to_string()) => {
+                Some(watched(&name.to_string(), name.span(), &call.args))
+            }
+            _ => None,
         }
-        let Expr::Path(function) = bare(&call.func) else { return None };
-        let name = &function.path.segments.last()?.ident;
-        owner(function)
-            .filter(|_| WATCHED.iter().any(|watched| name == watched))
-            .map(|_| watched(&name.to_string(), name.span(), &call.args))
     }
 }
 
@@ -195,11 +200,18 @@ impl VisitMut for Instrumenter<'_> {
         match expr {
             Expr::Const(_) => return,
             Expr::Call(call) if is_ours(call) => return,
+            Expr::Closure(closure) => {
+                // A `return` in it leaves only the closure.
+                let is_kernel = std::mem::take(&mut self.is_kernel);
+                self.visit_expr_mut(&mut closure.body);
+                return self.is_kernel = is_kernel;
+            }
             Expr::Macro(call) => return *expr = self.assertion(&call.mac),
             _ => visit_mut::visit_expr_mut(self, expr),
         }
         let replacement = match expr {
-            Expr::Index(indexed) if !matches!(*indexed.index, Expr::Range(_)) => {
+            Expr::Index(whole) if matches!(*whole.index, Expr::Range(_)) => Some((*whole.expr).clone()),
+            Expr::Index(indexed) => {
                 return subscript("position", &mut indexed.index, indexed.bracket_token.span.open());
             }
             Expr::ForLoop(repeat) => return make_iterable(&mut repeat.expr),
@@ -220,7 +232,7 @@ impl VisitMut for Instrumenter<'_> {
                 Some(parse_quote_spanned!(located(expr)=> #Rt::checked::returned()))
             }
             Expr::MethodCall(call) => self.method_call(call),
-            Expr::Call(call) => Self::call(call),
+            Expr::Call(call) if !calls_closure(call, self.closures) => Self::call(call),
             _ => None,
         };
         if let Some(replacement) = replacement {
@@ -231,14 +243,22 @@ impl VisitMut for Instrumenter<'_> {
     fn visit_stmt_mut(&mut self, stmt: &mut Stmt) {
         match stmt {
             Stmt::Macro(call) => *stmt = Stmt::Expr(self.assertion(&call.mac), call.semi_token),
+            // A view is not the slice that a type may name.
             Stmt::Local(local) => {
-                make_mutable(&mut local.pat);
-                if let Some(init) = &mut local.init {
-                    self.visit_expr_mut(&mut init.expr);
-                    *init.expr = unborrowed(&init.expr).clone();
+                if let Pat::Type(typed) = &local.pat
+                    && matches!(*typed.ty, Type::Reference(_))
+                {
+                    local.pat = (*typed.pat).clone();
                 }
+                visit_mut::visit_stmt_mut(self, stmt);
             }
             _ => visit_mut::visit_stmt_mut(self, stmt),
+        }
+    }
+
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        if let Pat::Guard(guarded) = pattern {
+            self.visit_expr_mut(&mut guarded.guard);
         }
     }
 

@@ -1,10 +1,10 @@
 //! Marks the outcome of each decision that a barrier may depend on: each arm of a branch, each iteration of a loop
 //! and its end. `Checked` makes the block meet there, so threads that decided otherwise are found elsewhere.
 
-use super::{is_ours, located};
+use super::{calls_closure, is_ours, located};
 use crate::emit::{self, Rt};
-use crate::parse::{bare, helper_path};
-use crate::tree::Barriers;
+use crate::parse::{Called, bare, called};
+use crate::tree::{Barriers, Callee};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -12,19 +12,22 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
-pub fn mark(body: &mut Block, is_kernel: bool) {
-    Marker { is_kernel, count: 0 }.visit_block_mut(body);
+pub fn mark(body: &mut Block, is_kernel: bool, closures: &[Ident]) {
+    Marker { is_kernel, closures, count: 0 }.visit_block_mut(body);
 }
 
-fn barriers_in(expr: &Expr) -> Barriers {
-    struct Finder(Barriers);
-    impl Visit<'_> for Finder {
+fn barriers_in(expr: &Expr, closures: &[Ident]) -> Barriers {
+    struct Finder<'a>(Barriers, &'a [Ident]);
+    impl Visit<'_> for Finder<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
             match expr {
                 Expr::Const(_) => return,
                 Expr::Call(call) if is_ours(call) => return,
+                Expr::Call(call) if calls_closure(call, self.1) => {}
                 Expr::MethodCall(call) if call.method == "sync_block" => self.0.certain = true,
-                Expr::Call(call) => self.0.helpers.extend(helper_path(call).cloned()),
+                Expr::Call(call) if let Some(Called::Helper(Callee::Function(path))) = called(call) => {
+                    self.0.helpers.push(path)
+                }
                 _ => {}
             }
             visit::visit_expr(self, expr);
@@ -37,17 +40,18 @@ fn barriers_in(expr: &Expr) -> Barriers {
         fn visit_type(&mut self, _: &Type) {}
         fn visit_generic_argument(&mut self, _: &GenericArgument) {}
     }
-    let mut finder = Finder(Barriers::default());
+    let mut finder = Finder(Barriers::default(), closures);
     finder.visit_expr(expr);
     finder.0
 }
 
-struct Marker {
+struct Marker<'a> {
+    closures: &'a [Ident],
     is_kernel: bool,
     count: u32,
 }
 
-impl Marker {
+impl Marker<'_> {
     fn meeting(&mut self, barriers: impl ToTokens, span: Span) -> TokenStream {
         self.count += 1;
         let (which, site) = (self.count, emit::site(span));
@@ -60,12 +64,14 @@ impl Marker {
             Expr::Block(block) if let Some(Stmt::Expr(last, _)) = block.block.stmts.last() => last,
             other => other,
         };
-        self.is_kernel && matches!(bare(last), Expr::Return(_)) && !barriers_in(arm).are_possible()
+        self.is_kernel
+            && matches!(bare(last), Expr::Return(_))
+            && !barriers_in(arm, self.closures).are_possible()
     }
 
     /// Arms are tried in order, so those after the last with a barrier are one outcome.
     fn mark_arms(&mut self, arms: &mut [Expr], span: Span) {
-        let each: Vec<Barriers> = arms.iter().map(barriers_in).collect();
+        let each: Vec<Barriers> = arms.iter().map(|arm| barriers_in(arm, self.closures)).collect();
         let from = |first: usize| each[first..].iter().fold(Barriers::default(), Barriers::and);
         if !from(0).are_possible() {
             return;
@@ -81,9 +87,9 @@ impl Marker {
     }
 }
 
-impl VisitMut for Marker {
+impl VisitMut for Marker<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let barriers = barriers_in(expr);
+        let barriers = barriers_in(expr, self.closures);
         if !barriers.are_possible() {
             return;
         }

@@ -45,7 +45,7 @@ impl Generator {
                 (format!("{}({}", helper.name, if helper.takes_acc { "acc, " } else { "" }), helper.ty)
             })
             .collect();
-        match self.rng.u32(..14) {
+        match self.rng.u32(..15) {
             0 => format!("(if {} {{ {a} }} else {{ {b} }})", self.condition(context, depth - 1, uniform)),
             1 => {
                 let from = self.any_type();
@@ -66,8 +66,14 @@ impl Generator {
                 "(match {} {{ 0 => {a}, 2..=3 => {b}, other => other as {ty} }})",
                 self.below(context, 6, uniform)
             ),
+            7 => {
+                let (closure, condition) = (self.name("choose"), self.condition(context, 0, uniform));
+                format!(
+                    "({{ let {closure} = |x: {ty}| {{ if {condition} {{ return x; }} x + x }}; {closure}({a}) - {closure}({b}) }})"
+                )
+            }
             _ if FLOATS.contains(&ty) => self.float_operation(&a, &b),
-            _ => self.integer_operation(&a, &b),
+            _ => self.integer_operation(&a, &b, ty),
         }
     }
 
@@ -82,7 +88,7 @@ impl Generator {
         }
     }
 
-    fn integer_operation(&mut self, a: &str, b: &str) -> String {
+    fn integer_operation(&mut self, a: &str, b: &str, ty: &str) -> String {
         match self.rng.u32(..40) {
             // This one may fault.
             0 => format!("({a} / {b})"),
@@ -92,6 +98,14 @@ impl Generator {
                 self.pick(&["min", "max", "saturating_add", "saturating_sub", "wrapping_mul"])
             ),
             12 => format!("(!{a})"),
+            13 | 14 => {
+                format!("{a}.checked_{}({b}).unwrap_or(9)", self.pick(&["add", "sub", "mul", "div", "rem"]))
+            }
+            15 => format!(
+                "({a}.{}() as {ty})",
+                self.pick(&["count_ones", "leading_zeros", "trailing_zeros", "reverse_bits"])
+            ),
+            16 => format!("{a}.{}({b} as u32)", self.pick(&["rotate_left", "rotate_right"])),
             _ => {
                 format!("({a} {} {b})", self.pick(&["+", "+", "+", "-", "-", "*", "&", "|", "^", "<<", ">>"]))
             }

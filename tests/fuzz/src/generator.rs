@@ -126,6 +126,6 @@ pub fn module(seed: u64) -> String {
     }
     let parameters = "acc: &A, out: &mut [u64], reals: &mut [f64], input: &[u32], floats: &[f32], n: usize";
     format!(
-        "use guanaco::prelude::*;\n{helpers}#[kernel]\npub fn kernel<A: Acc<Dim = U2>>({parameters}) {{\n{body}}}\n"
+        "use guanaco::prelude::*;\nuse crate::compare::{{Duo, step_towards}};\n{helpers}#[kernel]\npub fn kernel<A: Acc<Dim = U2>>({parameters}) {{\n{body}}}\n"
     )
 }

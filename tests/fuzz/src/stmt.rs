@@ -36,6 +36,10 @@ impl Generator {
                 format!("[{value}, {other}, {value}]"),
                 vec![format!("{name}[0]"), format!("{name}[{}]", self.below(context, 3, false))],
             ),
+            2 => (
+                format!("Duo {{ far: {other}, near: {value} }}.turned()"),
+                vec![format!("{name}.near"), format!("{name}.far")],
+            ),
             _ => (value, vec![name.clone()]),
         };
         places.iter().for_each(|place| {
@@ -59,6 +63,16 @@ impl Generator {
             }
             10 if context.has_buffers && can_nest => self.along_the_row(context),
             11..14 if context.depth > 0 => self.jump(context),
+            16 if self.rng.bool() => {
+                let mutable: Vec<_> =
+                    context.variables.iter().filter(|variable| variable.is_mutable).collect();
+                let (target, goal) = (self.pick(&mutable), self.name("goal"));
+                format!(
+                    "let {goal} = {};\nstep_towards(&mut {}, &{goal});\n",
+                    self.expr(context, target.ty, 1, false),
+                    target.name
+                )
+            }
             14 | 15 => {
                 let is_mutable = self.rng.bool();
                 self.local(context, is_mutable)

@@ -68,3 +68,35 @@ pub fn scale<A: Acc, T: Number>(acc: &A, values: &mut [T], factor: T) {
         values[i] *= factor;
     }
 }
+
+/// Something that folds numbers into itself.
+#[device]
+pub trait Fold<T: Number> {
+    /// The state before any number.
+    fn start() -> Self;
+
+    /// Takes in one number.
+    fn take(&mut self, value: T);
+
+    /// Takes in `values[first]`, and each `step`th after it.
+    fn take_all(&mut self, values: &[T], first: usize, step: usize) {
+        for at in (first..values.len()).step_by(step) {
+            self.take(values[at]);
+        }
+    }
+}
+
+/// The least and the greatest of some numbers.
+#[derive(Clone, Copy, Value)]
+pub struct Range<T>(pub T, pub T);
+
+#[device]
+impl<T: Real> Fold<T> for Range<T> {
+    fn start() -> Self {
+        Self(T::infinity(), T::neg_infinity())
+    }
+
+    fn take(&mut self, value: T) {
+        *self = Range(self.0.min(value), self.1.max(value));
+    }
+}

@@ -50,7 +50,7 @@ macro_rules! dividing {
     )*};
 }
 
-dividing!(div rem div_ceil);
+dividing!(div rem div_ceil div_euclid rem_euclid);
 
 macro_rules! shifting {
     ($($name:ident)*) => {$(
@@ -75,4 +75,8 @@ pub fn step<I: Index>(step: I, site: &Site) -> usize {
         fail(Cause::Panic(guanaco_core::intrinsic::BAD_STEP), site);
     }
     usize::of(step)
+}
+
+pub fn unwrap<T>(option: Option<T>, site: &Site) -> T {
+    option.unwrap_or_else(|| fail(Cause::Panic(guanaco_core::intrinsic::UNWRAPPED_NONE), site))
 }

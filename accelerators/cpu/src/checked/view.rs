@@ -60,6 +60,10 @@ impl<T: Number> View<T> {
         self.elements.is_empty()
     }
 
+    pub fn get(&self, position: Position) -> Option<&T> {
+        (position.0 < self.len() as i128).then(|| &self[position])
+    }
+
     fn element(self, position: Position, writes: bool) -> *mut T {
         let (index, thread) = (position.within(self.len()), Thread::running());
         if self.space != Space::ReadOnly {

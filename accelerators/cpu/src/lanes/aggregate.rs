@@ -1,6 +1,7 @@
-//! Tuples, arrays and positions. Each primitive's lanes lie together, so a field is a plain move.
+//! Tuples, structs, arrays and positions. Each primitive's lanes lie together, so a field is a plain move.
 
 use super::{Group, Isa, Mask, Shape, Val, constant, val};
+use guanaco_core::field::{Field, Place};
 use guanaco_core::lanes::Both;
 use guanaco_core::lanes::shape::{self, Form, Join, Pair};
 use guanaco_core::{Dim, Index, Indexed, Number, Site, Tuple, Value, fits_a_thread, same};
@@ -16,13 +17,47 @@ pub fn pair<H: Value, T: Tuple, A: Shape, B: Shape>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn first<T: Value, S: Shape>(tuple: Val<T, S>) -> Val<T::Head, S::First> {
-    tuple.halves().0
+pub fn field<const KEY: u64, T: Field<KEY>, S: Shape>(
+    whole: Val<T, S>,
+) -> Val<T::Type, <T::Place as Place>::Of<S>> {
+    // SAFETY: `Field` promises the type, and `Place` gives the shape.
+    unsafe { nth::<T::Place, _, _, _>(whole) }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn rest<T: Value, S: Shape>(tuple: Val<T, S>) -> Val<T::Tail, S::Rest> {
-    tuple.halves().1
+pub fn with_field<const KEY: u64, T: Field<KEY>, S: Shape, V: Shape>(
+    whole: Val<T, S>,
+    value: Val<T::Type, V>,
+) -> Val<T, <T::Place as Place>::With<S, V>> {
+    // SAFETY: `Field` promises the type.
+    unsafe { with_nth::<T::Place, _, _, _, _>(whole, value) }
+}
+
+/// # Safety
+/// The field in place `P` is an `F`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn nth<P: Place, T: Value, S: Shape, F: Copy>(fields: Val<T, S>) -> F {
+    let (head, tail) = fields.halves();
+    // SAFETY: the caller's promise.
+    unsafe { if const { P::BEFORE == 0 } { same(head) } else { nth::<P::InTail, _, _, F>(tail) } }
+}
+
+/// # Safety
+/// The field in place `P` is an `F`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn with_nth<P: Place, T: Value, S: Shape, F: Value, V: Shape>(
+    fields: Val<T, S>,
+    value: Val<F, V>,
+) -> Val<T, P::With<S, V>> {
+    let (head, tail) = fields.halves();
+    // SAFETY: the caller's promise, and the shape is a `Pair`, which holds its two halves.
+    unsafe {
+        if const { P::BEFORE == 0 } {
+            same(Both(value, tail))
+        } else {
+            same(Both(head, with_nth::<P::InTail, _, _, F, V>(tail, value)))
+        }
+    }
 }
 
 /// An array of elements that have been widened to one shape.

@@ -2,6 +2,7 @@
 
 use super::mask::ALL;
 use super::{Isa, Shape, vector};
+use guanaco_core::field::blank;
 use guanaco_core::lanes::shape::{self, Form};
 use guanaco_core::lanes::{Both, Flags, Leaves, Offsets, WIDTH};
 use guanaco_core::scalar::KeepSubscript;
@@ -23,8 +24,7 @@ pub fn constant<T: Value>(value: T) -> Val<T, shape::Block> {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn zeroed<T: Value>() -> Val<T, shape::Block> {
-    // SAFETY: `Value` promises that zero is valid.
-    Val(unsafe { std::mem::zeroed() })
+    Val(blank())
 }
 
 impl<S: Shape> Val<usize, S> {
@@ -72,7 +72,7 @@ impl<T: Value, S: Shape> Val<T, S> {
         unsafe { if const { S::FORM.is(Form::Strided) } { same(self) } else { Both(same(self), same(self)) } }
     }
 
-    /// The head and the tail of a tuple.
+    /// The head and the tail of a tuple or a struct.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn halves(self) -> Halves<T, S> {
         if const { S::FORM.is_linear() } {
@@ -101,6 +101,17 @@ impl<T: Value, S: Shape> Val<T, S> {
             // SAFETY: every leaf has been written.
             unsafe { value.assume_init() }
         }
+    }
+
+    #[inline(always)]
+    pub fn like(self, _: &Val<T, impl Shape>) -> Self {
+        self
+    }
+
+    /// Something of its type, through which to find a method's products.
+    #[inline(always)]
+    pub fn stand_in(&self) -> T {
+        blank()
     }
 
     /// One lane's value, for a sweep.

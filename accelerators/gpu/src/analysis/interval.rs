@@ -63,6 +63,15 @@ impl Interval {
             Op::ge => return Self::apply(Op::le, kind, b, a),
             Op::eq => return Self::truth(a == b && a.single().is_some(), a.meet(b).is_empty()),
             Op::ne => return Self::truth(a.meet(b).is_empty(), a == b && a.single().is_some()),
+            Op::is_multiple_of
+            | Op::is_power_of_two
+            | Op::add_fits
+            | Op::sub_fits
+            | Op::mul_fits
+            | Op::div_fits => return Self::all(Kind::Bool),
+            Op::count_ones | Op::count_zeros | Op::leading_zeros | Op::trailing_zeros => {
+                return Self::new(0, 8 * kind.size() as i128);
+            }
             Op::not if kind == Kind::Bool => Self::new(1 - a.high, 1 - a.low),
             Op::bitand if kind == Kind::Bool => Self::new(a.low & b.low, a.high & b.high),
             Op::bitor if kind == Kind::Bool => Self::new(a.low | b.low, a.high | b.high),
@@ -83,8 +92,10 @@ impl Interval {
                 (a.low - b.high).clamp(all.low, all.high),
                 (a.high - b.low).clamp(all.low, all.high),
             ),
-            // A check has ruled out a divisor of zero.
-            Op::div if natural => Self::new(a.low / b.high.max(1), a.high / b.low.max(1)),
+            // `checked_div` divides first, and by zero that gives zero.
+            Op::div if natural => {
+                Self::new(if b.low == 0 { 0 } else { a.low / b.high }, a.high / b.low.max(1))
+            }
             Op::div_ceil => Self::new(a.low / b.high.max(1), (a.high + b.low.max(1) - 1) / b.low.max(1)),
             Op::rem if natural => Self::new(0, a.high.min(b.high.max(1) - 1)),
             Op::bitand if a.low >= 0 || b.low >= 0 => Self::new(
@@ -128,7 +139,7 @@ mod tests {
         for (&a, &b) in intervals.iter().flat_map(|a| intervals.iter().map(move |b| (a, b))) {
             let bounds = Interval::apply(O::OP, T::KIND, a, b);
             for (x, y) in samples(a).flat_map(|x| samples(b).map(move |y| (x, y))) {
-                if y != 0 || !matches!(O::OP, Op::div | Op::rem | Op::div_ceil) {
+                if y != 0 || O::OP != Op::div_ceil {
                     let result = i64::of(O::eval(T::of(x as i64), T::of(y as i64), T::zero()));
                     assert!(
                         Interval::exactly(result.into()).is_within(bounds),
@@ -147,6 +158,8 @@ mod tests {
         }
         check!(add sub mul div rem bitand bitor bitxor shl shr min max lt le gt ge eq ne);
         check!(saturating_add saturating_sub least_of_type greatest_of_type not neg);
+        check!(add_fits mul_fits count_ones count_zeros leading_zeros trailing_zeros rotate_left reverse_bits);
         is_sound::<div_ceil, u8>();
+        is_sound::<is_power_of_two, u8>();
     }
 }

@@ -14,7 +14,7 @@ pub fn definition(op: Op, kind: Kind) -> String {
     if kind.is_integer() {
         let ([min, max], bits) = (limits(kind), 8 * kind.size());
         names += &format!(
-            " typedef u{} U; const int BITS = {bits}; const T MIN = {min}, MAX = {max};",
+            " typedef u{} U; const int BITS = {bits}; const T MIN = {min}, MAX = {max}; const u64 ONES = ~0ull >> (64 - BITS);",
             bits.max(32)
         );
     }
@@ -86,7 +86,9 @@ impl Printer<'_> {
             && self.is_small(a)
             && self.is_small(b)
         {
-            return format!("v{} {operator} v{}", a.0, b.0);
+            let guard =
+                if matches!(op, Op::div | Op::rem) { format!("v{} == 0 ? 0 : ", b.0) } else { String::new() };
+            return format!("{guard}v{} {operator} v{}", a.0, b.0);
         }
         let kind = self.program.kind(operands[0]).expect("intrinsics take primitives");
         self.intrinsics.insert((op, kind));

@@ -1,0 +1,75 @@
+//! Calls to the methods of `acc`.
+
+use super::{Parser, bare, refuse};
+use crate::emit::Rt;
+use crate::tree::{Stmt, Var};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprMethodCall, Result};
+
+/// The method, origin and unit that a short form of `Acc` stands for.
+pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream, TokenStream)> {
+    let (of, question) = name.split_once('_')?;
+    let method = match question {
+        "idx" => "linear_idx",
+        "count" => "linear_extent",
+        _ => return None,
+    };
+    match of {
+        "global" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Threads))),
+        "thread" => Some((method, quote!(#Rt::Block), quote!(#Rt::Threads))),
+        "block" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Blocks))),
+        _ => None,
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn acc_method(&mut self, call: &ExprMethodCall) -> Result<Option<Var>> {
+        let (name, span) = (call.method.to_string(), call.method.span());
+        let (method, origin, unit) = match &*name {
+            "sync_block" => {
+                self.out.push(Stmt::Barrier);
+                return Ok(None);
+            }
+            "idx" | "extent" | "linear_idx" | "linear_extent" => {
+                let Some(given) = call.turbofish.as_ref().filter(|given| given.args.len() == 2) else {
+                    return refuse(
+                        &call.method,
+                        &format!("name an origin and a unit: `{name}::<Grid, Threads>()`"),
+                    );
+                };
+                (&*name, given.args[0].to_token_stream(), given.args[1].to_token_stream())
+            }
+            _ if let Some(spelled_out) = acc_shorthand(&name) => spelled_out,
+            "elements" => {
+                return refuse(&call.method, "use `elements` as it is, in `for i in acc.elements(n)`");
+            }
+            "shared" => {
+                return refuse(
+                    &call.method,
+                    "give a shared array a name: `let mut tile = acc.shared::<f32, 256>();`",
+                );
+            }
+            _ => {
+                return refuse(
+                    &call.method,
+                    "`Acc` has no such method; its barrier is `sync_block`, and its indices `idx` and `extent`",
+                );
+            }
+        };
+        Ok(Some(self.query(span, method, origin, unit)))
+    }
+
+    /// The `T, N` of `acc.shared::<T, N>()`.
+    pub(super) fn shared_declaration(&self, expr: &Expr) -> Result<Option<TokenStream>> {
+        match bare(expr) {
+            Expr::MethodCall(call) if call.method == "shared" && self.is_acc(&call.receiver) => match &call
+                .turbofish
+            {
+                Some(given) if given.args.len() == 2 => Ok(Some(given.args.to_token_stream())),
+                _ => refuse(&call.method, "name the element type and the length: `acc.shared::<f32, 256>()`"),
+            },
+            _ => Ok(None),
+        }
+    }
+}
