@@ -11,9 +11,9 @@ pub mod linalg;
 pub use any_device::AnyDevice;
 pub use default_device::default_device;
 pub use guanaco_core::{
-    Acc, Block, Blocks, Buffer, Cause, Device, DeviceKind, Dim, Elems, Error, Fault, Grid, Index, Integer,
-    Kernel, Number, On, Origin, Primitive, Properties, Queue, Real, Result, Site, Thread, ThreadAt, Threads,
-    U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
+    Acc, Block, Blocks, Buffer, Cause, Device, DeviceKind, Dim, Element, Elems, Error, Fault, Grid, Index,
+    Integer, Kernel, Number, On, Origin, Primitive, Properties, Queue, Real, Result, Site, Thread, ThreadAt,
+    Threads, U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
 };
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
@@ -22,9 +22,9 @@ pub use guanaco_macros::{Value, device, kernel};
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Acc, AnyDevice, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Elems, Grid, Index, Integer,
-        Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value, Vector, WorkDiv,
-        device, kernel,
+        Acc, AnyDevice, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid, Index,
+        Integer, Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value, Vector,
+        WorkDiv, device, kernel,
     };
 }
 

@@ -70,6 +70,11 @@ fn wait_unless(acc: &impl Acc, skip: bool) {
     acc.sync_block(); // skipped wait
 }
 
+#[device]
+fn sum(row: [u32; 8]) -> u32 {
+    row[0] + row[7]
+}
+
 #[kernel]
 fn races<A: Acc<Dim = U1>>(acc: &A, out: &mut [u32], bug: u32) {
     let mut tile = acc.shared::<u32, 8>();
@@ -113,6 +118,11 @@ fn races<A: Acc<Dim = U1>>(acc: &A, out: &mut [u32], bug: u32) {
                 tile[0] = 1; // first writes
             }
         }
+        11 => {
+            let mut rows = acc.shared::<[u32; 8], 2>();
+            rows[1][t] = 1; // own column
+            out[g] = if t == 7 { sum(rows[1]) } else { 0 }; // whole row
+        }
         _ => out[g] = tile[t],
     }
 }
@@ -131,6 +141,7 @@ fn races_name_both_lines_and_both_threads() -> Result<()> {
         ("rotate", "rotate", true),
         ("last writes", "all read", true),
         ("first writes", "all read again", true),
+        ("own column", "whole row", true),
     ];
     let (queue, division) = (Queue::new(&Checked::open(0)?)?, WorkDiv::new([2], [8], [1]));
     let mut out = queue.zeros(16)?;

@@ -1,5 +1,5 @@
 use crate::lanes::shape::{self, Shape};
-use crate::{Device, Dim, Index, Number, Vector};
+use crate::{Device, Dim, Element, Index, Vector};
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
@@ -36,7 +36,7 @@ pub trait Acc<I: Index = usize>: 'static {
 
     /// An array that the block shares, zeroed when the block starts. One declaration is one array, however
     /// often it is reached. Bind it with `let`, then index it or lend it to a helper; it cannot be copied.
-    fn shared<T: Number, const N: usize>(&self) -> [T; N];
+    fn shared<T: Element, const N: usize>(&self) -> [T; N];
 
     /// This thread's number in the grid.
     fn global_idx(&self) -> I {
@@ -162,7 +162,7 @@ impl<D: Device, N: Dim, I: Index> Acc<I> for On<D, N, I> {
         match self.0 {}
     }
 
-    fn shared<T: Number, const LEN: usize>(&self) -> [T; LEN] {
+    fn shared<T: Element, const LEN: usize>(&self) -> [T; LEN] {
         match self.0 {}
     }
 }

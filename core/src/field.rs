@@ -10,7 +10,7 @@ use std::mem::offset_of;
 /// Has the field whose key is `KEY`: its number, or a hash of its name.
 ///
 /// # Safety
-/// Following `Place` through `Value::Tail` and `Value::Head` leads to a `Type`.
+/// Following `Place` through `Value::Tail` and `Value::Head` leads to a `Type`, which is at `OFFSET`.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot reach this field of `{Self}`",
     note = "a struct needs `#[derive(Value)]`"
@@ -18,8 +18,10 @@ use std::mem::offset_of;
 pub unsafe trait Field<const KEY: u64>: Value {
     /// The field's type.
     type Type: Value;
-    /// Where it is.
+    /// Where it is among the fields.
     type Place: Place;
+    /// Where it is in memory, in bytes.
+    const OFFSET: usize;
 }
 
 /// A field's place in the list of fields.
@@ -91,13 +93,14 @@ unsafe impl<H: Value, T: Value> Value for Both<H, T> {
 pub type Maybe<T> = (bool, T);
 
 macro_rules! tuple_fields {
-    ($([$($name:ident $key:literal)*])*) => {$( tuple_fields!(($($name)*) Here; $($name $key)*); )*};
+    ($([$($name:ident $key:tt)*])*) => {$( tuple_fields!(($($name)*) Here; $($name $key)*); )*};
     ($all:tt $place:ty;) => {};
-    (($($all:ident)*) $place:ty; $name:ident $key:literal $($later:tt)*) => {
+    (($($all:ident)*) $place:ty; $name:ident $key:tt $($later:tt)*) => {
         // SAFETY: a tuple's head is its first field and its tail the rest, in order.
         unsafe impl<$($all: Value),*> Field<$key> for ($($all,)*) {
             type Type = $name;
             type Place = $place;
+            const OFFSET: usize = offset_of!(Self, $key);
         }
         tuple_fields!(($($all)*) After<$place>; $($later)*);
     };

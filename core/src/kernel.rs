@@ -3,7 +3,7 @@
 use crate::buffer::Memory;
 use crate::ir::Builder;
 use crate::lanes::{Leaves, Offsets};
-use crate::{Buffer, Device, Extents, Number, Primitive, Result, Site, Stream, Value};
+use crate::{Buffer, Device, Element, Extents, Primitive, Result, Site, Stream, Value};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -106,13 +106,13 @@ pub trait Bind<D: Device> {
     fn bind(&self, device: &D) -> Result<Argument<'_, Memory<D>>>;
 }
 
-impl<T: Number, D: Device> Bind<D> for &Buffer<T, D> {
+impl<T: Element, D: Device> Bind<D> for &Buffer<T, D> {
     fn bind(&self, device: &D) -> Result<Argument<'_, Memory<D>>> {
         Ok(Argument::Slice { memory: self.memory_on(device)?, len: self.len(), writable: false })
     }
 }
 
-impl<T: Number, D: Device> Bind<D> for &mut Buffer<T, D> {
+impl<T: Element, D: Device> Bind<D> for &mut Buffer<T, D> {
     fn bind(&self, device: &D) -> Result<Argument<'_, Memory<D>>> {
         Ok(Argument::Slice { memory: self.memory_on(device)?, len: self.len(), writable: true })
     }

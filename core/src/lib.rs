@@ -4,6 +4,7 @@ mod acc;
 mod buffer;
 mod device;
 mod dim;
+mod element;
 mod error;
 mod fault;
 mod kind;
@@ -24,6 +25,7 @@ pub use acc::{Acc, Block, Blocks, Elems, Grid, Level, On, Origin, Thread, Thread
 pub use buffer::Buffer;
 pub use device::{Device, DeviceKind, Properties, Stream};
 pub use dim::{Dim, MAX_DIMS, U1, U2, U3, U4, dims};
+pub use element::Element;
 pub use error::{Error, Result};
 pub use fault::{Cause, Fault, Site, ThreadAt};
 pub use kernel::Kernel;

@@ -1,4 +1,5 @@
-use crate::{Kind, Value, same};
+use crate::lanes::Shape;
+use crate::{Element, Kind, Value, same};
 use num_traits::{Float, FloatConst, NumAssign, PrimInt, WrappingAdd, WrappingMul, WrappingNeg, WrappingSub};
 use std::fmt::{Debug, Display};
 
@@ -22,11 +23,11 @@ pub unsafe trait Primitive: Value + PartialOrd + Default + Debug + Display {
     fn convert<To: Number>(value: Self) -> To;
 }
 
-/// A primitive number. Buffers and shared arrays hold these, since any bit pattern is a valid one.
+/// A primitive number.
 ///
 /// # Safety
 /// Every bit pattern is a value, and the lanes are `[Self; WIDTH]`. Only this crate implements the trait.
-pub unsafe trait Number: Primitive + NumAssign {
+pub unsafe trait Number: Primitive + Element + NumAssign {
     /// `value as Self`, for generic code: `T::of(2.0)`, `I::of(1)`, `T::of(count)`.
     #[inline]
     fn of<From: Primitive>(value: From) -> Self {
@@ -50,7 +51,11 @@ pub trait Integer: Number + PrimInt + WrappingAdd + WrappingSub + WrappingMul + 
 
 /// An integer that can number threads and index memory: `usize`, `isize`, or one of 32 or 64 bits.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an index type", note = "cast it with `as usize`")]
-pub trait Index: Integer {}
+pub trait Index: Integer {
+    /// The shape of an index of shape `S`, as a `usize`. Widening does not keep a step that wraps.
+    #[doc(hidden)]
+    type AsUsize<S: Shape>: Shape;
+}
 
 macro_rules! convert {
     ($value:expr => $($to:ty),*) => {{
@@ -127,9 +132,12 @@ unsafe impl Number for f64 {}
 impl Real for f32 {}
 impl Real for f64 {}
 
-impl Index for i32 {}
-impl Index for i64 {}
-impl Index for isize {}
-impl Index for u32 {}
-impl Index for u64 {}
-impl Index for usize {}
+macro_rules! indices {
+    ($($ty:ty => $shape:ty),*) => {$(
+        impl Index for $ty {
+            type AsUsize<S: Shape> = $shape;
+        }
+    )*};
+}
+
+indices!(i32 => S::Mixed, u32 => S::Mixed, i64 => S, u64 => S, isize => S, usize => S);

@@ -1,4 +1,4 @@
-use crate::{Buffer, Device, Dim, Error, Index, Kernel, Number, On, Result, Stream, WorkDiv};
+use crate::{Buffer, Device, Dim, Element, Error, Index, Kernel, On, Result, Stream, WorkDiv};
 use std::fmt;
 
 /// Runs copies and kernels on one device, in order. It never copies unasked.
@@ -22,8 +22,8 @@ impl<D: Device> Queue<D> {
         &self.device
     }
 
-    /// A new buffer of `len` zeros.
-    pub fn zeros<T: Number>(&self, len: usize) -> Result<Buffer<T, D>> {
+    /// A new buffer of `len` elements, all zeros.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T, D>> {
         let bytes = len as u128 * size_of::<T>() as u128;
         if bytes > isize::MAX as u128 {
             return Err(Error::OutOfMemory { bytes });
@@ -34,7 +34,7 @@ impl<D: Device> Queue<D> {
     }
 
     /// A new buffer with a copy of `values`.
-    pub fn upload<T: Number>(&self, values: &[T]) -> Result<Buffer<T, D>> {
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T, D>> {
         // SAFETY: the buffer is written whole, or dropped.
         let memory = unsafe { self.stream.allocate(size_of_val(values), false) }?;
         let mut buffer = Buffer::new(&self.device, memory, values.len());
@@ -43,7 +43,7 @@ impl<D: Device> Queue<D> {
     }
 
     /// Waits for the queue, and returns a copy of the buffer.
-    pub fn download<T: Number>(&self, buffer: &Buffer<T, D>) -> Result<Vec<T>> {
+    pub fn download<T: Element>(&self, buffer: &Buffer<T, D>) -> Result<Vec<T>> {
         let mut values = Vec::<T>::new();
         let out_of_memory = |_| Error::OutOfMemory { bytes: buffer.bytes() as u128 };
         values.try_reserve_exact(buffer.len()).map_err(out_of_memory)?;
@@ -57,21 +57,21 @@ impl<D: Device> Queue<D> {
     }
 
     /// Copies `from` over a buffer of the same length.
-    pub fn write<T: Number>(&self, to: &mut Buffer<T, D>, from: &[T]) -> Result<()> {
+    pub fn write<T: Element>(&self, to: &mut Buffer<T, D>, from: &[T]) -> Result<()> {
         same_length(to.len(), from.len())?;
         // SAFETY: the lengths agree, and `to` is borrowed exclusively.
         unsafe { self.stream.write(to.memory_on(&self.device)?, from.as_ptr().cast(), to.bytes()) }
     }
 
     /// Waits for the queue, and copies a buffer over a slice of the same length.
-    pub fn read<T: Number>(&self, to: &mut [T], from: &Buffer<T, D>) -> Result<()> {
+    pub fn read<T: Element>(&self, to: &mut [T], from: &Buffer<T, D>) -> Result<()> {
         same_length(to.len(), from.len())?;
         // SAFETY: the lengths agree, and any bits are a `T`.
         unsafe { self.stream.read(to.as_mut_ptr().cast(), from.memory_on(&self.device)?, from.bytes()) }
     }
 
     /// Copies one buffer over another of the same length, on this queue's device.
-    pub fn copy<T: Number>(&self, to: &mut Buffer<T, D>, from: &Buffer<T, D>) -> Result<()> {
+    pub fn copy<T: Element>(&self, to: &mut Buffer<T, D>, from: &Buffer<T, D>) -> Result<()> {
         same_length(to.len(), from.len())?;
         // SAFETY: the lengths agree, and `to` is borrowed exclusively.
         unsafe { self.stream.copy(to.memory_on(&self.device)?, from.memory_on(&self.device)?, to.bytes()) }

@@ -99,11 +99,24 @@ pub enum Rvalue {
     },
     SliceLen(Mem),
     Load(Mem, Var),
+    /// A part of an element of a memory.
+    LoadPart(Mem, Var, Vec<Part>),
     Call(Callee, Vec<Operand>),
     /// A condition on which these barriers depend, so the block must agree on it.
     Vote(Var, Barriers),
     /// In a sweep, the value of the thread in hand.
     OfLane(Var),
+}
+
+/// One step into an element of a memory.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Field(u64),
+    Element(Var),
+}
+
+fn subscripts(parts: &mut [Part]) -> impl Iterator<Item = &mut Var> {
+    parts.iter_mut().filter_map(|part| if let Part::Element(index) = part { Some(index) } else { None })
 }
 
 /// A `#[device]` function. One that takes references gives a tuple: its result, then what each refers to.
@@ -133,6 +146,12 @@ pub enum Stmt {
     AssignElement {
         array: Var,
         index: Var,
+        value: Var,
+    },
+    StorePart {
+        memory: Mem,
+        index: Var,
+        parts: Vec<Part>,
         value: Var,
     },
     Store {
@@ -287,6 +306,7 @@ impl Rvalue {
             | Element { array: a, index: b, .. } => {
                 vec![a, b]
             }
+            LoadPart(_, index, parts) => subscripts(parts).chain([index]).collect(),
             Counter { value, from, to, step } => vec![value, from, to, step],
             Apply(_, operands) | Array(operands) => operands.iter_mut().collect(),
             Call(_, operands) => operands
@@ -302,7 +322,10 @@ impl Rvalue {
 
     /// Whether it touches no memory and cannot fault, so that computing it needlessly changes nothing.
     pub fn is_total(&self) -> bool {
-        !matches!(self, Self::Element { .. } | Self::Load(..) | Self::Call(..) | Self::Vote(..))
+        !matches!(
+            self,
+            Self::Element { .. } | Self::Load(..) | Self::LoadPart(..) | Self::Call(..) | Self::Vote(..)
+        )
     }
 
     pub fn passes_acc(&self) -> bool {
@@ -319,6 +342,7 @@ impl Stmt {
             | Self::Store { index: a, value: b, .. }
             | Self::CheckDivision { dividend: a, divisor: b, .. }
             | Self::Sweep(Sweep { start: a, end: b, .. }) => vec![a, b],
+            Self::StorePart { index, parts, value, .. } => subscripts(parts).chain([index, value]).collect(),
             Self::AssignElement { array, index, value } => vec![array, index, value],
             Self::Require { holds: var, .. } | Self::If { condition: var, .. } => vec![var],
             Self::For(For { counter, start, end, step, .. }) => {

@@ -15,7 +15,7 @@ const MOST_REFINEMENTS: usize = 10;
 /// let queue = Queue::new(&guanaco::default_device()?)?;
 /// let x = guanaco::linalg::solve(&queue, &[0.0, 2.0, 4.0, 1.0], &[6.0, 11.0])?;
 /// assert_eq!(x, [2.0, 3.0]);
-/// # guanaco::Result::Ok(())
+/// # Ok::<(), guanaco::Error>(())
 /// ```
 ///
 /// # Errors

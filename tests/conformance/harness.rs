@@ -68,7 +68,7 @@ pub fn fault_of(queue: &TestQueue, launched: Result<()>) -> Fault {
 }
 
 /// What a kernel leaves in a buffer of `len` zeros.
-pub fn output<T: Number>(
+pub fn output<T: Element>(
     queue: &TestQueue,
     len: usize,
     launch: impl FnOnce(&mut Buffer<T, Tested>) -> Result<()>,

@@ -11,6 +11,7 @@ mod arithmetic;
 mod barriers;
 mod closures;
 mod control;
+mod elements;
 mod faults;
 mod helpers;
 mod indices;

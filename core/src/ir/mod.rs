@@ -2,6 +2,7 @@
 //! inlined and every check spelled out.
 
 mod builder;
+mod cursor;
 mod typed;
 
 pub use builder::Builder;
@@ -83,7 +84,7 @@ impl Program {
     /// The size of all shared arrays.
     pub fn shared_bytes(&self) -> usize {
         let bytes = |memory: &Memory| match memory.space {
-            Space::Shared { len } => len.saturating_mul(memory.element.size()),
+            Space::Shared { bytes } => bytes,
             Space::ReadOnly | Space::Writable => 0,
         };
         self.memories.iter().map(bytes).fold(0, usize::saturating_add)
@@ -102,7 +103,8 @@ pub enum Word {
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub struct Memory {
-    pub element: Kind,
+    /// Its elements, if they are primitives, and otherwise bytes.
+    pub unit: Kind,
     pub space: Space,
 }
 
@@ -112,7 +114,7 @@ pub struct Memory {
 pub enum Space {
     ReadOnly,
     Writable,
-    Shared { len: usize },
+    Shared { bytes: usize },
 }
 
 /// How a value is computed. None of these faults: a [`Stmt::Check`] comes first.
@@ -142,7 +144,7 @@ pub enum Expr {
     Element(ValueId, ValueId),
     /// What a variable, or one element of it, holds now.
     Read(VariableId, Option<ValueId>),
-    /// An element of a memory.
+    /// A primitive in a memory, counted in primitives of its own size.
     Load(MemoryId, ValueId),
     /// `value`, known to be a whole number of steps from `from` towards `to`, and not past it.
     #[allow(missing_docs)]

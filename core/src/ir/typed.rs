@@ -8,14 +8,15 @@ use crate::field::{Field, Place, blank};
 use crate::intrinsic::{Intrinsic, Op};
 use crate::kernel::Scalars;
 use crate::{
-    Acc, Cause, Index, Indexed, Integer, Kind, Number, Origin, Primitive, Site, Tuple, UnitOf, Value, Vector,
+    Acc, Cause, Element, Index, Indexed, Integer, Kind, Number, Origin, Primitive, Site, Tuple, UnitOf,
+    Value, Vector,
 };
 use std::any::TypeId;
 use std::marker::PhantomData;
 
 /// A value of type `T`.
 #[derive(Clone, Copy)]
-pub struct Sym<T>(ValueId, PhantomData<T>);
+pub struct Sym<T>(pub(super) ValueId, PhantomData<T>);
 
 /// A mutable variable of type `T`.
 #[derive(Clone, Copy)]
@@ -23,9 +24,9 @@ pub struct Var<T>(VariableId, PhantomData<T>);
 
 /// A memory of `T`s, and its length.
 #[derive(Clone, Copy)]
-pub struct Slice<T>(MemoryId, Sym<usize>, PhantomData<T>);
+pub struct Slice<T>(pub(super) MemoryId, pub(super) Sym<usize>, PhantomData<T>);
 
-fn sym<T>(value: ValueId) -> Sym<T> {
+pub(super) fn sym<T>(value: ValueId) -> Sym<T> {
     Sym(value, PhantomData)
 }
 
@@ -60,8 +61,9 @@ impl Builder {
         sym(self.define(T::ir_type(), expr))
     }
 
-    fn memory<T: Number>(&mut self, space: Space) -> MemoryId {
-        self.program.memories.push(Memory { element: T::KIND, space });
+    fn memory<T: Element>(&mut self, space: Space) -> MemoryId {
+        let unit = T::AS_PRIMITIVE.unwrap_or(Kind::U8);
+        self.program.memories.push(Memory { unit, space });
         MemoryId(self.program.memories.len() - 1)
     }
 
@@ -69,17 +71,20 @@ impl Builder {
         sym(self.assemble(&T::ir_type(), &mut Self::word))
     }
 
-    pub fn slice_parameter<T: Number>(&mut self, writable: bool) -> Slice<T> {
+    pub fn slice_parameter<T: Element>(&mut self, writable: bool) -> Slice<T> {
         let memory = self.memory::<T>(if writable { Space::Writable } else { Space::ReadOnly });
         self.program.words.push(Word::Address(memory));
         Slice(memory, self.parameter(), PhantomData)
     }
 
     /// The array that the function `Owner` declares in place `nth`.
-    pub fn shared<Owner: 'static, T: Number, const N: usize>(&mut self, nth: usize) -> Slice<T> {
+    pub fn shared<Owner: 'static, T: Element, const N: usize>(&mut self, nth: usize) -> Slice<T> {
         let key = (TypeId::of::<Owner>(), nth);
-        let memory =
-            self.shared.get(&key).copied().unwrap_or_else(|| self.memory::<T>(Space::Shared { len: N }));
+        let memory = self
+            .shared
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| self.memory::<T>(Space::Shared { bytes: size_of::<[T; N]>() }));
         self.shared.insert(key, memory);
         Slice(memory, self.constant(N), PhantomData)
     }
@@ -227,16 +232,6 @@ impl Builder {
     ) {
         let position = self.position::<T, I>(index, site);
         self.write(array.0, Some(position), value.0);
-    }
-
-    pub fn load<T: Number, I: Index>(&mut self, slice: Slice<T>, index: Sym<I>, site: &Site) -> Sym<T> {
-        let index = self.checked(index.0, slice.1.0, site);
-        self.typed(Expr::Load(slice.0, index))
-    }
-
-    pub fn store<T: Number, I: Index>(&mut self, slice: Slice<T>, index: Sym<I>, value: Sym<T>, site: &Site) {
-        let index = self.checked(index.0, slice.1.0, site);
-        self.push(Stmt::Store { memory: slice.0, index, value: value.0 });
     }
 
     pub fn require(&mut self, holds: Sym<bool>, message: &'static str, site: &Site) {

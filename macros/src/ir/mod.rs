@@ -2,7 +2,7 @@
 
 use crate::emit::{self, Rt};
 use crate::passes;
-use crate::tree::{self, Function, Mem, Rvalue, Stmt, Var};
+use crate::tree::{self, Function, Mem, Part, Rvalue, Stmt, Var};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -52,9 +52,9 @@ impl Emitter<'_> {
                 let site = names.site(*index);
                 quote_spanned!(names.location(*index)=> __builder.assign_element(#array, #index, #value, #site);)
             }
-            Stmt::Store { memory, index, value } => {
-                let site = names.site(*index);
-                quote_spanned!(names.location(*index)=> __builder.store(#memory, #index, #value, #site);)
+            Stmt::Store { memory, index, value } => self.store(self.cursor(*memory, *index, &[]), *value),
+            Stmt::StorePart { memory, index, parts, value } => {
+                self.store(self.cursor(*memory, *index, parts), *value)
             }
             Stmt::Require { holds, message } => {
                 let site = names.site(*holds);
@@ -86,8 +86,26 @@ impl Emitter<'_> {
         }
     }
 
+    /// Statements that leave a place in `__cursor`.
+    fn cursor(&self, memory: Mem, index: Var, parts: &[Part]) -> TokenStream {
+        let (names, site) = (&self.function.names, self.function.names.site(index));
+        let steps = parts.iter().map(|part| match *part {
+            Part::Field(key) => quote!(at_field::<#key, _>(__cursor)),
+            Part::Element(index) => {
+                let site = names.site(index);
+                quote!(at_element(__cursor, #index, #site))
+            }
+        });
+        quote_spanned!(names.location(index)=> let __cursor = __builder.at(#memory, #index, #site); #(let __cursor = __builder.#steps;)*)
+    }
+
+    fn store(&self, cursor: TokenStream, value: Var) -> TokenStream {
+        quote_spanned!(self.function.names.location(value)=> #cursor __builder.store(__cursor, #value);)
+    }
+
     fn rvalue(&self, var: Var, value: &Rvalue) -> TokenStream {
         let (span, site) = (self.function.names.location(var), self.function.names.site(var));
+        let load = |cursor| quote_spanned!(span=> { #cursor __builder.load(__cursor) });
         match value {
             Rvalue::Const(rust, _) => quote_spanned!(span=> __builder.constant(#rust)),
             Rvalue::Zeroed => quote_spanned!(span=> __builder.zeroed()),
@@ -125,7 +143,8 @@ impl Emitter<'_> {
                 quote_spanned!(span=> __builder.element(#array, #index, #site))
             }
             Rvalue::SliceLen(memory) => quote!(#memory.length()),
-            Rvalue::Load(memory, index) => quote_spanned!(span=> __builder.load(#memory, #index, #site)),
+            Rvalue::Load(memory, index) => load(self.cursor(*memory, *index, &[])),
+            Rvalue::LoadPart(memory, index, parts) => load(self.cursor(*memory, *index, parts)),
             Rvalue::Call(callee, operands) => {
                 let given = operands.iter().map(|operand| operand.tokens("v"));
                 callee.call("describe", operands, quote!(__builder, #(#given),*))

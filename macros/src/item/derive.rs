@@ -44,9 +44,13 @@ pub fn value(definition: &ItemStruct) -> Result<TokenStream> {
         quote!(unsafe impl #parameters #Rt::field::Field<#key> for #name #arguments #clause {
             type Type = #ty;
             type Place = #place;
+            const OFFSET: usize = ::core::mem::offset_of!(Self, #member);
         })
     });
-    // SAFETY: zero is valid for each field, and each is visited at its own offset and at its place in the lanes.
+    // With `for<'a>`, rustc accepts a bound that is plainly false, and the struct is then no `Element`.
+    let are_elements = types.iter().map(|ty| quote!(for<'a> #ty: #Rt::Element));
+    let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
+    // SAFETY: any bits are the struct if any are each field. Zero is valid for each field, and each is visited at its own offset and at its place in the lanes.
     Ok(quote! {
         #[automatically_derived]
         unsafe impl #parameters #Rt::Value for #name #arguments #clause {
@@ -74,6 +78,11 @@ pub fn value(definition: &ItemStruct) -> Result<TokenStream> {
             fn ir_type() -> #Rt::ir::Type {
                 <#whole as #Rt::Value>::ir_type()
             }
+        }
+
+        #[automatically_derived]
+        unsafe impl #parameters #Rt::Element for #name #arguments where #(#predicates,)* #(#are_elements,)* {
+            type AsNumber = u8;
         }
 
         #(#fields)*

@@ -2,7 +2,7 @@
 
 use super::{Emitter, proofs};
 use crate::emit::{self, Rt};
-use crate::tree::{self, Label, Rvalue, Stmt, Sweep, Var};
+use crate::tree::{self, Label, Mem, Part, Rvalue, Stmt, Sweep, Var};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -93,7 +93,11 @@ impl Emitter<'_> {
             }
             Stmt::Store { memory, index, value } => {
                 let (site, proven) = (names.site(*index), self.proven.contains(index));
-                quote_spanned!(names.location(*index)=> unsafe { #memory.store::<#proven, _, _>(__group, __mask, #index, #value, #site) }?;)
+                quote_spanned!(names.location(*index)=> unsafe { #memory.store::<#proven, _, _, _>(__group, __mask, #index, #value, #site) }?;)
+            }
+            Stmt::StorePart { memory, index, parts, value } => {
+                let (cursor, site) = (self.cursor(*memory, *index, parts), names.site(*index));
+                quote_spanned!(names.location(*index)=> unsafe { #cursor.store(__group, __mask, #value, #site) };)
             }
             Stmt::Require { holds, message } => {
                 let site = names.site(*holds);
@@ -184,6 +188,18 @@ impl Emitter<'_> {
         quote!(let #mutability #var #(: __lanes::Val<#ty, _>)* = #value; #tie)
     }
 
+    fn cursor(&self, memory: Mem, index: Var, parts: &[Part]) -> TokenStream {
+        let (names, site) = (&self.function.names, self.function.names.site(index));
+        let steps = parts.iter().map(|part| match *part {
+            Part::Field(key) => quote!(field::<#key>(__group)),
+            Part::Element(index) => {
+                let site = names.site(index);
+                quote!(element(__group, __mask, #index, #site)?)
+            }
+        });
+        quote_spanned!(names.location(index)=> #memory.at(__group, __mask, #index, #site)? #(.#steps)*)
+    }
+
     fn rvalue(&mut self, var: Var, value: &Rvalue) -> TokenStream {
         let (span, site) = (self.function.names.location(var), self.function.names.site(var));
         match value {
@@ -231,6 +247,10 @@ impl Emitter<'_> {
             Rvalue::Load(memory, index) => {
                 let proven = self.proven.contains(index);
                 quote_spanned!(span=> unsafe { #memory.load::<#proven, _, _>(__group, __mask, #index, #site) }?)
+            }
+            Rvalue::LoadPart(memory, index, parts) => {
+                let cursor = self.cursor(*memory, *index, parts);
+                quote_spanned!(span=> #cursor.load(__group, __mask, #site))
             }
             Rvalue::Call(callee, operands) => {
                 let given = operands.iter().map(|operand| operand.tokens("v"));

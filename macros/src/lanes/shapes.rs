@@ -148,7 +148,7 @@ impl Shapes {
             Rvalue::Call(_, operands) if operands.iter().any(|it| matches!(it, Operand::Memory(_))) => {
                 Floor::Group
             }
-            Rvalue::OfLane(_) | Rvalue::Load(..) => Floor::Group,
+            Rvalue::OfLane(_) | Rvalue::Load(..) | Rvalue::LoadPart(..) => Floor::Group,
             _ => Floor::Block,
         };
         shaping(value)

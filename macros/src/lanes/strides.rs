@@ -24,7 +24,9 @@ impl Definitions<'_> {
     fn leaps(&self, body: &[Stmt]) -> bool {
         let (stmts, inside) = (tree::all(body), tree::defined(body));
         let indices = stmts.iter().filter_map(|stmt| match stmt {
-            Stmt::Store { index, .. } | Stmt::Let { value: Rvalue::Load(_, index), .. } => Some(*index),
+            Stmt::Store { index, .. }
+            | Stmt::StorePart { index, .. }
+            | Stmt::Let { value: Rvalue::Load(_, index) | Rvalue::LoadPart(_, index, _), .. } => Some(*index),
             _ => None,
         });
         let in_indices = self.terms(indices.collect());

@@ -98,8 +98,11 @@ fn accesses(body: &[Stmt], memories: &[Memory]) -> Option<Vec<Access>> {
     let mut accesses = Vec::new();
     for stmt in tree::all(body) {
         match *stmt {
-            Stmt::Store { memory, index, .. } => accesses.push(Access { memory, index, is_store: true }),
-            Stmt::Let { value: Rvalue::Load(memory, index), .. } => {
+            // An access to a part counts as one to the whole element.
+            Stmt::Store { memory, index, .. } | Stmt::StorePart { memory, index, .. } => {
+                accesses.push(Access { memory, index, is_store: true })
+            }
+            Stmt::Let { value: Rvalue::Load(memory, index) | Rvalue::LoadPart(memory, index, _), .. } => {
                 accesses.push(Access { memory, index, is_store: false })
             }
             Stmt::Let { value: Rvalue::Call(_, ref operands), .. } if operands.iter().any(is_opaque) => {

@@ -139,7 +139,7 @@ impl Parser<'_> {
                 (Some(Binding::Memory(memory)), _) => Operand::Memory(memory),
                 (_, Some((target, writes))) => {
                     let place = self.place(target)?;
-                    if writes && matches!(place, Place::Memory(..)) {
+                    if writes && place.in_memory().is_some() {
                         return refuse(
                             argument,
                             "an element of a slice cannot be lent; pass the slice and the index",

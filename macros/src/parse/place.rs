@@ -2,7 +2,7 @@
 
 use super::{Binding, Parser, bare, refuse};
 use crate::emit::field_key;
-use crate::tree::{Mem, Rvalue, Stmt, Var};
+use crate::tree::{Mem, Part, Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
@@ -17,6 +17,17 @@ pub enum Place {
 }
 
 impl Place {
+    /// The memory, the element and the steps into it, if it is in a memory.
+    pub fn in_memory(&self) -> Option<(Mem, Var, Vec<Part>)> {
+        let (whole, part) = match self {
+            Self::Variable { .. } => return None,
+            Self::Memory(memory, index) => return Some((*memory, *index, Vec::new())),
+            Self::Element { array, index, .. } => (array, Part::Element(*index)),
+            Self::Field { whole, key, .. } => (whole, Part::Field(*key)),
+        };
+        whole.in_memory().map(|(memory, index, parts)| (memory, index, [parts, vec![part]].concat()))
+    }
+
     /// The variable that it is part of, if that can be assigned.
     pub fn mutable_variable(&self) -> Option<Var> {
         match self {
@@ -121,6 +132,11 @@ impl Parser<'_> {
         let (span, value) = match place {
             Place::Variable { var, mutable: false, .. } => return *var,
             Place::Variable { var, span, .. } => (*span, Rvalue::Copy(*var)),
+            Place::Element { .. } | Place::Field { .. }
+                if let Some((memory, index, parts)) = place.in_memory() =>
+            {
+                (self.function.names.span(index), Rvalue::LoadPart(memory, index, parts))
+            }
             Place::Memory(memory, index) => (self.function.names.span(*index), Rvalue::Load(*memory, *index)),
             Place::Element { array, index, axis } => (
                 self.function.names.span(*index),
@@ -144,6 +160,12 @@ impl Parser<'_> {
             Place::Variable { var, .. } => self.out.push(Stmt::Assign { var: *var, value }),
             Place::Memory(memory, index) => {
                 self.out.push(Stmt::Store { memory: *memory, index: *index, value })
+            }
+            // Only the part is stored, since another thread may be writing the rest.
+            Place::Element { .. } | Place::Field { .. }
+                if let Some((memory, index, parts)) = place.in_memory() =>
+            {
+                self.out.push(Stmt::StorePart { memory, index, parts, value })
             }
             Place::Element { array, index, .. } => {
                 if let Place::Variable { var, mutable: true, .. } = **array {

@@ -1,13 +1,14 @@
 //! The scalar body that `Checked` runs. Slices are views that watch each access, and what could panic is a call that
 //! faults. Names and lines stay the user's, for a debugger.
 
+use super::accesses::{self, hoist_subscripts};
 use super::written::make_iterable;
 use super::{calls_closure, closure_names, is_ours, located, meetings};
 use crate::emit::{self, Rt};
 use crate::parse::signature::{Parameter, ParameterKind};
 use crate::parse::{Assertion, Called, acc_shorthand, bare, called, intrinsic_of_operator, is_built_in};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
@@ -53,6 +54,7 @@ pub fn instrumented(
     let mut body = (*written.block).clone();
     meetings::mark(&mut body, is_kernel, &closures);
     instrumenter.visit_block_mut(&mut body);
+    accesses::watch(&mut body);
     body.stmts.insert(0, parse_quote!(use #Rt::scalar::KeepSubscript as _;));
     (parameters.collect(), body)
 }
@@ -72,25 +74,6 @@ fn watched<'e>(name: &str, span: Span, operands: impl IntoIterator<Item = &'e Ex
 fn subscript(function: &str, index: &mut Expr, span: Span) {
     let settled = parse_quote_spanned!(located(index)=> #Rt::scalar::Subscript(#index).subscript().0);
     *index = watched(function, span, [&settled]);
-}
-
-/// Moves a place's subscripts into variables, since an overloaded index may not read what it is about to write.
-fn hoist_subscripts(place: &mut Expr, lets: &mut Vec<TokenStream>) {
-    match place {
-        Expr::Index(ExprIndex { expr, index, .. }) => {
-            hoist_subscripts(expr, lets);
-            let name = format_ident!("__at{}", lets.len());
-            lets.push(quote_spanned!(located(index)=> let #name = #index;));
-            **index = parse_quote!(#name);
-        }
-        Expr::Field(ExprField { base: inner, .. })
-        | Expr::Unary(ExprUnary { expr: inner, .. })
-        | Expr::Paren(ExprParen { expr: inner, .. })
-        | Expr::Group(ExprGroup { expr: inner, .. }) => {
-            hoist_subscripts(inner, lets);
-        }
-        _ => {}
-    }
 }
 
 /// `place = value`, or with an operator `place op= value`. The value goes first, as it does for primitives.
@@ -164,9 +147,9 @@ impl Instrumenter<'_> {
                 call.args.iter_mut().for_each(|index| subscript("position", index, span));
                 let (array, positions) = (&call.receiver, &call.args);
                 let swap = assignment(
-                    &parse_quote!((#array[__a], #array[__b])),
+                    &parse_quote_spanned!(located(call)=> (#array[__a], #array[__b])),
                     None,
-                    &parse_quote!((#array[__b], #array[__a])),
+                    &parse_quote_spanned!(located(call)=> (#array[__b], #array[__a])),
                 );
                 return Some(parse_quote_spanned!(located(call)=> { let (__a, __b) = (#positions); #swap }));
             }

@@ -1,6 +1,7 @@
 //! The scalar body: the user's own code, rewritten no more than each use of it needs. It does not go through the
 //! tree, so it is an oracle for the products that do.
 
+mod accesses;
 mod instrumented;
 mod meetings;
 mod written;

@@ -67,7 +67,8 @@ impl Generator {
                 self.below(context, 6, uniform)
             ),
             7 => {
-                let (closure, condition) = (self.name("choose"), self.condition(context, 0, uniform));
+                let inside = Context { has_acc: false, ..context.clone() };
+                let (closure, condition) = (self.name("choose"), self.condition(&inside, 0, uniform));
                 format!(
                     "({{ let {closure} = |x: {ty}| {{ if {condition} {{ return x; }} x + x }}; {closure}({a}) - {closure}({b}) }})"
                 )

@@ -1,7 +1,8 @@
 use super::View;
 use super::thread::{Meeting, Stop, Thread};
-use super::view::Space;
-use guanaco_core::{Acc, Elems, Grid, Index, Level, Number, Origin, Site, Threads, UnitOf, Value, Vector};
+use guanaco_core::{
+    Acc, Element, Elems, Grid, Index, Level, Number, Origin, Site, Threads, UnitOf, Value, Vector,
+};
 use std::any::TypeId;
 use std::marker::PhantomData;
 use std::panic::Location;
@@ -49,24 +50,23 @@ impl<A: Acc<I>, I: Index> CheckedAcc<A, I> {
 
     /// # Safety
     /// Parameter `at` is a slice of `T`s, and is `writable` only if it is a `&mut`.
-    pub unsafe fn slice<T: Number>(self, at: usize, writable: bool) -> View<T> {
-        let space = if writable { Space::Buffer } else { Space::ReadOnly };
-        View { elements: Thread::running().launch().arguments[at] as *mut [T], space }
+    pub unsafe fn slice<T: Element>(self, at: usize, writable: bool) -> View<T> {
+        let thread = Thread::running();
+        let elements = thread.launch().arguments[at] as *mut [T];
+        if writable {
+            thread.launch().shadows.borrow_mut().watch_buffer(elements);
+        }
+        View { elements }
     }
 
     /// The array that the function `Owner` declares in place `nth`.
     ///
     /// # Safety
     /// That declaration always has this `T` and `N`.
-    pub unsafe fn shared<Owner: 'static, T: Number, const N: usize>(self, nth: usize) -> View<T> {
+    pub unsafe fn shared<Owner: 'static, T: Element, const N: usize>(self, nth: usize) -> View<T> {
         let thread = Thread::running();
-        let array = thread
-            .launch()
-            .shadows
-            .borrow_mut()
-            .shared_array((TypeId::of::<Owner>(), nth), size_of::<[T; N]>());
-        let start = array.unwrap_or_else(|needed| thread.end(Stop::SharedBytes(needed)));
-        View { elements: std::ptr::slice_from_raw_parts_mut(start.cast(), N), space: Space::Shared }
+        let array = thread.launch().shadows.borrow_mut().shared_array((TypeId::of::<Owner>(), nth), N);
+        View { elements: array.unwrap_or_else(|needed| thread.end(Stop::SharedBytes(needed))) }
     }
 
     #[track_caller]

@@ -12,7 +12,7 @@ mod view;
 pub use acc::CheckedAcc;
 pub use arithmetic::*;
 pub use thread::{fail, meet, returned};
-pub use view::{Position, View, position};
+pub use view::{Position, View, position, read, write};
 
 use crate::stream::{HostStream, Runner};
 use guanaco_core::kernel::Code;

@@ -3,9 +3,11 @@
 
 use crate::host::MAX_SHARED_BYTES;
 use crate::memory::HostMemory;
-use guanaco_core::Site;
+use guanaco_core::lanes::{Leaves, Offsets};
+use guanaco_core::{Cause, Element, Primitive, Site};
 use std::any::TypeId;
 use std::collections::HashMap;
+use std::ops::Range;
 
 /// Elements are shadowed a page at a time, so that memory grows only with what a launch touches.
 const PAGE: usize = 64;
@@ -56,40 +58,81 @@ impl History {
     }
 }
 
-/// Histories, by a memory's address and a page of its elements.
-type Pages = HashMap<(usize, usize), Box<[History; PAGE]>>;
+/// A writable buffer or a shared array.
+struct Watched {
+    bytes: Range<usize>,
+    element_bytes: usize,
+    /// The size of its smallest primitive, which is what one history stands for.
+    grain: usize,
+    pages: HashMap<usize, Box<[History; PAGE]>>,
+    /// For a shared array, its declaration and its storage.
+    shared: Option<((TypeId, usize), HostMemory)>,
+}
 
 #[derive(Default)]
-pub(super) struct Shadows {
-    buffers: Pages,
-    shared: Pages,
-    arrays: HashMap<(TypeId, usize), HostMemory>,
-}
+pub(super) struct Shadows(Vec<Watched>);
 
 impl Shadows {
     pub fn start_block(&mut self) {
-        self.shared.clear();
-        self.arrays.clear();
+        self.0.retain(|memory| memory.shared.is_none());
     }
 
-    /// Records an access, and gives an earlier one that it races with.
-    pub fn access(&mut self, memory: usize, is_shared: bool, index: usize, access: Access) -> Option<Access> {
-        let pages = if is_shared { &mut self.shared } else { &mut self.buffers };
-        pages.entry((memory, index / PAGE)).or_insert_with(|| Box::new([History::default(); PAGE]))
-            [index % PAGE]
-            .add(access)
+    fn watch<T: Element>(&mut self, elements: *mut [T], shared: Option<((TypeId, usize), HostMemory)>) {
+        struct Smallest(usize);
+        impl Leaves for Smallest {
+            fn leaf<P: Primitive>(&mut self, _: Offsets) {
+                self.0 = self.0.min(size_of::<P>());
+            }
+        }
+        let (mut grain, bytes) =
+            (Smallest(8), elements.addr()..elements.addr() + elements.len() * size_of::<T>());
+        T::leaves(Offsets::default(), &mut grain);
+        self.0.push(Watched {
+            bytes,
+            element_bytes: size_of::<T>(),
+            grain: grain.0,
+            pages: HashMap::new(),
+            shared,
+        });
+    }
+
+    pub fn watch_buffer<T: Element>(&mut self, elements: *mut [T]) {
+        if self.0.iter().all(|memory| memory.bytes.start != elements.addr()) {
+            self.watch(elements, None);
+        }
     }
 
     /// The block's array for one declaration. Over the limit, gives the need.
-    pub fn shared_array(&mut self, declaration: (TypeId, usize), bytes: usize) -> Result<*mut u8, usize> {
-        if let Some(array) = self.arrays.get(&declaration) {
-            return Ok(array.start());
+    pub fn shared_array<T: Element>(
+        &mut self,
+        declaration: (TypeId, usize),
+        len: usize,
+    ) -> Result<*mut [T], usize> {
+        let arrays = self.0.iter().filter_map(|memory| memory.shared.as_ref());
+        let elements = |array: &HostMemory| std::ptr::slice_from_raw_parts_mut(array.start().cast(), len);
+        if let Some((_, array)) = arrays.clone().find(|(known, _)| *known == declaration) {
+            return Ok(elements(array));
         }
-        let needed = self.arrays.values().fold(bytes, |sum, array| sum.saturating_add(array.bytes()));
+        let bytes = len * size_of::<T>();
+        let needed = arrays.fold(bytes, |sum, (_, array)| sum.saturating_add(array.bytes()));
         let array = (needed <= MAX_SHARED_BYTES)
             .then(|| HostMemory::new(bytes, true).ok())
             .flatten()
             .ok_or(needed)?;
-        Ok(self.arrays.entry(declaration).or_insert(array).start())
+        let elements = elements(&array);
+        self.watch(elements, Some((declaration, array)));
+        Ok(elements)
+    }
+
+    /// Records an access, if it is to watched memory, and gives an earlier one that it races with.
+    pub fn access(&mut self, address: usize, bytes: usize, access: Access) -> Option<(Cause, Access)> {
+        let memory = self.0.iter_mut().find(|memory| memory.bytes.contains(&address))?;
+        let offset = address - memory.bytes.start;
+        let other = (offset / memory.grain..(offset + bytes).div_ceil(memory.grain)).find_map(|at| {
+            memory.pages.entry(at / PAGE).or_insert_with(|| Box::new([History::default(); PAGE]))[at % PAGE]
+                .add(access)
+        })?;
+        let (index, is_shared) = (offset / memory.element_bytes, memory.shared.is_some());
+        Some((Cause::Race { index, is_shared, writes: access.writes, other_writes: other.writes }, other))
     }
 }

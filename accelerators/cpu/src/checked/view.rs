@@ -1,8 +1,8 @@
-//! Subscripts, and the slices whose accesses are watched.
+//! Subscripts, slices, and the accesses to them.
 
 use super::races::Access;
 use super::thread::{Stop, Thread, fail};
-use guanaco_core::{Cause, Index, Number, Site};
+use guanaco_core::{Cause, Element, Index, Site};
 use std::ops;
 
 /// A subscript, and its line.
@@ -36,68 +36,65 @@ impl<T> ops::IndexMut<Position> for [T] {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Space {
-    ReadOnly,
-    Buffer,
-    Shared,
-}
-
 /// Stands for a slice, which every thread could not hold by `&mut` at once. The macro uses each element that it
 /// borrows at once, so no two borrows overlap.
-#[derive(Clone, Copy)]
 pub struct View<T> {
     pub(super) elements: *mut [T],
-    pub(super) space: Space,
 }
 
-impl<T: Number> View<T> {
-    pub fn len(self) -> usize {
+impl<T: Element> View<T> {
+    pub fn len(&self) -> usize {
         self.elements.len()
     }
 
-    pub fn is_empty(self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.elements.is_empty()
     }
 
     pub fn get(&self, position: Position) -> Option<&T> {
-        (position.0 < self.len() as i128).then(|| &self[position])
+        (position.0 < self.len() as i128).then(|| read(&self[position], position.1))
     }
 
-    fn element(self, position: Position, writes: bool) -> *mut T {
-        let (index, thread) = (position.within(self.len()), Thread::running());
-        if self.space != Space::ReadOnly {
-            let (launch, site, is_shared) = (thread.launch(), position.1, self.space == Space::Shared);
-            let access = Access {
-                site,
-                block: launch.block.get(),
-                thread: thread.number,
-                epoch: launch.epoch.get(),
-                writes,
-            };
-            let race = launch.shadows.borrow_mut().access(self.elements.addr(), is_shared, index, access);
-            if let Some(other) = race {
-                let cause = Cause::Race { index, is_shared, writes, other_writes: other.writes };
-                thread.end(Stop::Fault { site: *site, cause, other: Some(other) });
-            }
-        }
-        self.elements.cast::<T>().wrapping_add(index)
+    fn element(&self, position: Position) -> *mut T {
+        self.elements.cast::<T>().wrapping_add(position.within(self.len()))
     }
 }
 
-impl<T: Number> ops::Index<Position> for View<T> {
+impl<T: Element> ops::Index<Position> for View<T> {
     type Output = T;
 
     fn index(&self, position: Position) -> &T {
         // SAFETY: it is in range of memory that outlives the thread, and one thread runs at a time.
-        unsafe { &*self.element(position, false) }
+        unsafe { &*self.element(position) }
     }
 }
 
-impl<T: Number> ops::IndexMut<Position> for View<T> {
+impl<T: Element> ops::IndexMut<Position> for View<T> {
     fn index_mut(&mut self, position: Position) -> &mut T {
-        assert!(self.space != Space::ReadOnly, "rustc has checked that nothing is stored through a `&[T]`");
-        // SAFETY: as for `index`.
-        unsafe { &mut *self.element(position, true) }
+        // SAFETY: as for `index`, and only a writable slice is lent as a `&mut View`.
+        unsafe { &mut *self.element(position) }
+    }
+}
+
+/// Notes a read of a place, which may be a local's.
+pub fn read<'a, T: Copy>(place: &'a T, site: &'static Site) -> &'a T {
+    touch(std::ptr::from_ref(place).addr(), size_of::<T>(), false, site);
+    place
+}
+
+/// Notes a write to a place, which may be a local's.
+pub fn write<'a, T: Copy>(place: &'a mut T, site: &'static Site) -> &'a mut T {
+    touch(std::ptr::from_ref(place).addr(), size_of::<T>(), true, site);
+    place
+}
+
+fn touch(address: usize, bytes: usize, writes: bool, site: &'static Site) {
+    let thread = Thread::running();
+    let launch = thread.launch();
+    let access =
+        Access { site, block: launch.block.get(), thread: thread.number, epoch: launch.epoch.get(), writes };
+    let race = launch.shadows.borrow_mut().access(address, bytes, access);
+    if let Some((cause, other)) = race {
+        thread.end(Stop::Fault { site: *site, cause, other: Some(other) });
     }
 }

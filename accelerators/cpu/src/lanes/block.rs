@@ -5,7 +5,7 @@ use super::scratch::{Place, Scratch};
 use super::{Crowd, Group, Isa, Mask, Memory, Private, Racy, Stored, Val};
 use guanaco_core::kernel::Job;
 use guanaco_core::lanes::shape;
-use guanaco_core::{Acc, Extents, Index, Level, MAX_DIMS, Number, Origin, UnitOf, Value, Vector, dims};
+use guanaco_core::{Acc, Element, Extents, Index, Level, MAX_DIMS, Origin, UnitOf, Value, Vector, dims};
 use std::any::TypeId;
 use std::cell::Cell;
 use std::hint::assert_unchecked;
@@ -49,7 +49,7 @@ impl<'a, S: Isa> Block<'a, S> {
     /// # Safety
     /// Parameter `at` is a `&[T]`, and nothing is stored to the result.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn slice<T: Number>(&self, at: usize) -> Memory<T, Private> {
+    pub unsafe fn slice<T: Element>(&self, at: usize) -> Memory<T, Private> {
         // SAFETY: the caller's promise. Nothing writes a borrowed buffer.
         unsafe { Memory::new(*self.arguments.get_unchecked(at) as *mut [T]) }
     }
@@ -57,7 +57,7 @@ impl<'a, S: Isa> Block<'a, S> {
     /// # Safety
     /// Parameter `at` is a `&mut [T]`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn slice_mut<T: Number>(&self, at: usize) -> Memory<T, Racy> {
+    pub unsafe fn slice_mut<T: Element>(&self, at: usize) -> Memory<T, Racy> {
         // SAFETY: the caller's promise. Other workers reach the buffer only as `Racy` too.
         unsafe { Memory::new(*self.arguments.get_unchecked(at) as *mut [T]) }
     }
@@ -67,7 +67,7 @@ impl<'a, S: Isa> Block<'a, S> {
     /// # Safety
     /// That declaration always has this `T` and `N`, and the result does not outlive the block.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn shared<Owner: 'static, T: Number, const N: usize>(
+    pub unsafe fn shared<Owner: 'static, T: Element, const N: usize>(
         &self,
         nth: usize,
     ) -> Option<Memory<T, Private>> {

@@ -7,7 +7,7 @@ use super::{Group, Isa, Mask, Shape, Val, binary, constant, racy, vector};
 use guanaco_core::intrinsic::table;
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::{self, Form, Join};
-use guanaco_core::{Index, Number, Site, same};
+use guanaco_core::{Element, Index, Number, Site, same};
 use std::hint::cold_path;
 use std::marker::PhantomData;
 
@@ -40,7 +40,7 @@ pub struct Memory<T, A> {
     access: PhantomData<A>,
 }
 
-impl<T: Number, A: Access> Memory<T, A> {
+impl<T: Element, A: Access> Memory<T, A> {
     /// # Safety
     /// The elements are initialised, stay valid while this is used, and are reached only as `A` allows.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -53,6 +53,66 @@ impl<T: Number, A: Access> Memory<T, A> {
         constant(self.len)
     }
 
+    /// The same bytes, as numbers that `T`'s alignment suits.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn cast<N: Number>(self) -> Memory<N, A> {
+        let len = if size_of::<T>() == size_of::<N>() {
+            self.len
+        } else {
+            self.len * size_of::<T>() / size_of::<N>()
+        };
+        Memory { start: self.start.cast(), len, access: PhantomData }
+    }
+
+    /// # Safety
+    /// Where `PROVEN`, a uniform or consecutive index is in range in every lane, on or off.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn load<const PROVEN: bool, I: Index, S: Shape>(
+        self,
+        group: Group<impl Isa>,
+        mask: Mask,
+        index: Val<I, S>,
+        site: &Site,
+    ) -> Option<Val<T, Join<S, shape::Group>>> {
+        // SAFETY: the caller's promise. A primitive is its own `AsNumber`, and a cursor varies as its index does.
+        unsafe {
+            if const { T::AS_PRIMITIVE.is_some() } {
+                Some(same(self.cast::<T::AsNumber>().load_number::<PROVEN, I, S>(group, mask, index, site)?))
+            } else {
+                Some(same(self.at(group, mask, index, site)?.load(group, mask, site)))
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`load`](Self::load), and the memory is writable.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn store<const PROVEN: bool, I: Index, S: Shape, V: Shape>(
+        self,
+        group: Group<impl Isa>,
+        mask: Mask,
+        index: Val<I, S>,
+        value: Val<T, V>,
+        site: &Site,
+    ) -> Option<()> {
+        // SAFETY: the caller's promise. A primitive is its own `AsNumber`.
+        unsafe {
+            if const { T::AS_PRIMITIVE.is_some() } {
+                self.cast::<T::AsNumber>().store_number::<PROVEN, I, S>(
+                    group,
+                    mask,
+                    index,
+                    same::<_, Val<_, V>>(value),
+                    site,
+                )
+            } else {
+                self.at(group, mask, index, site).map(|cursor| cursor.store(group, mask, value, site))
+            }
+        }
+    }
+}
+
+impl<T: Number, A: Access> Memory<T, A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn address<const PROVEN: bool, I: Index>(
         self,
@@ -118,9 +178,9 @@ impl<T: Number, A: Access> Memory<T, A> {
     }
 
     /// # Safety
-    /// Where `PROVEN`, a uniform or consecutive index is in range in every lane, on or off.
+    /// As for [`load`](Self::load).
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn load<const PROVEN: bool, I: Index, S: Shape>(
+    pub(super) unsafe fn load_number<const PROVEN: bool, I: Index, S: Shape>(
         self,
         group: Group<impl Isa>,
         mask: Mask,
@@ -151,7 +211,7 @@ impl<T: Number, A: Access> Memory<T, A> {
     /// # Safety
     /// As for [`load`](Self::load), and the memory is writable.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn store<const PROVEN: bool, I: Index, S: Shape>(
+    pub(super) unsafe fn store_number<const PROVEN: bool, I: Index, S: Shape>(
         self,
         group: Group<impl Isa>,
         mask: Mask,

@@ -12,6 +12,7 @@ mod aggregate;
 mod block;
 mod bound;
 mod crowd;
+mod cursor;
 mod entry;
 mod group;
 mod isa;

@@ -3,7 +3,7 @@
 use super::Printer;
 use super::types::{constant, limits, scalar};
 use guanaco_core::intrinsic::Op;
-use guanaco_core::ir::{Expr, Space, Type, ValueId};
+use guanaco_core::ir::{Expr, MemoryId, Space, Type, ValueId};
 use guanaco_core::{Kind, Level};
 
 /// The function for one intrinsic on one type, from the table.
@@ -70,12 +70,21 @@ impl Printer<'_> {
             Expr::Load(memory, at)
                 if kind().is_integer() && self.program.memories[memory.0].space != Space::ReadOnly =>
             {
-                format!("once(m{}[v{}])", memory.0, at.0)
+                format!("once({})", self.place(*memory, *at, kind()))
             }
-            Expr::Load(memory, at) => format!("m{}[v{}]", memory.0, at.0),
+            Expr::Load(memory, at) => self.place(*memory, *at, kind()),
             Expr::Counter { value, .. } => format!("v{}", value.0),
         };
         format!("{name} = {computed};")
+    }
+
+    pub(super) fn place(&self, memory: MemoryId, at: ValueId, kind: Kind) -> String {
+        let pointer = if self.program.memories[memory.0].unit == kind {
+            format!("m{}", memory.0)
+        } else {
+            format!("(({}*)m{})", scalar(kind), memory.0)
+        };
+        format!("{pointer}[v{}]", at.0)
     }
 
     fn apply(&mut self, result: ValueId, op: Op, operands: &[ValueId]) -> String {

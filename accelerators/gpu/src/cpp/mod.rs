@@ -82,8 +82,8 @@ impl Printer<'_> {
                 let memory = self.program.memories[id.0];
                 // A writable pointer is not `restrict`: that would let a load be kept across a barrier.
                 match memory.space {
-                    Space::ReadOnly => format!("const {}* __restrict__ m{}", scalar(memory.element), id.0),
-                    _ => format!("{}* m{}", scalar(memory.element), id.0),
+                    Space::ReadOnly => format!("const {}* __restrict__ m{}", scalar(memory.unit), id.0),
+                    _ => format!("{}* m{}", scalar(memory.unit), id.0),
                 }
             }
         });
@@ -119,10 +119,11 @@ impl Printer<'_> {
     fn shared_arrays(&mut self) {
         let threads = self.threads();
         for (at, memory) in self.program.memories.iter().enumerate() {
-            if let Space::Shared { len } = memory.space {
+            if let Space::Shared { bytes } = memory.space {
+                let len = bytes / memory.unit.size();
                 self.line(format!(
                     "__shared__ __attribute__((aligned(16))) {} m{at}[{}];",
-                    scalar(memory.element),
+                    scalar(memory.unit),
                     len.max(1)
                 ));
                 self.line(format!("for (int i = threadIdx.x; i < {len}; i += {threads}) m{at}[i] = 0;"));

@@ -22,7 +22,10 @@ impl Printer<'_> {
             Stmt::Write { variable, element: Some(at), value } => {
                 format!("x{}.at[v{}] = v{};", variable.0, at.0, value.0)
             }
-            Stmt::Store { memory, index, value } => format!("m{}[v{}] = v{};", memory.0, index.0, value.0),
+            Stmt::Store { memory, index, value } => {
+                let kind = self.program.kind(*value).expect("only a primitive is stored");
+                format!("{} = v{};", self.place(*memory, *index, kind), value.0)
+            }
             Stmt::Check { id, .. } | Stmt::Vote { id, .. } if self.facts.needless[id.0] => return,
             Stmt::Check { id, holds, range } => self.fail_if(&format!("!v{}", holds.0), *id, *range),
             // Where some vote yes, those that vote no fault. The rest then agree.

@@ -1,0 +1,161 @@
+//! Parts of an element that is an array or a struct. Each primitive in it is reached as an element of a flat memory
+//! of numbers, so the last subscript of `tile[y][x]` is a run like any other.
+
+use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant, convert};
+use guanaco_core::field::{Field, blank};
+use guanaco_core::intrinsic::table::{add, lt, mul};
+use guanaco_core::lanes::shape::{self, Form, Join};
+use guanaco_core::lanes::{Leaves, Offsets};
+use guanaco_core::{Element, Index, Indexed, Number, Primitive, Site, Value, same};
+use std::marker::PhantomData;
+
+/// Where a `T` is, for each lane. Those that are on are within the memory.
+#[derive(Clone, Copy)]
+pub struct Cursor<T, A, S: Shape> {
+    memory: Memory<u8, A>,
+    /// In multiples of `T`'s alignment. Going further in only multiplies it, which keeps a step between lanes exact.
+    offset: Val<usize, S>,
+    of: PhantomData<T>,
+}
+
+type Times<S> = <S as Shape>::Times<shape::Block>;
+type Moved<S> = <Times<S> as Shape>::Plus<shape::Block>;
+type Subscript<I, S> = Times<<I as Index>::AsUsize<S>>;
+
+/// The offset of element `index` of some `T`s.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn checked<T, I: Index, S: Shape>(
+    group: Group<impl Isa>,
+    mask: Mask,
+    index: Val<I, S>,
+    len: usize,
+    site: &Site,
+) -> Option<Val<usize, Subscript<I, S>>> {
+    // SAFETY: an index of 64 bits has the bits of its `usize`, and any other takes the shape that `convert` gives.
+    let position: Val<usize, I::AsUsize<S>> = unsafe {
+        if const { size_of::<I>() == 8 } { same(index) } else { same(convert::<usize, I, S>(group, index)) }
+    };
+    if let Some(failed) = mask.when(group, binary::<lt, _, _, _>(group, position, constant(len)), false) {
+        group.out_of_range(failed.first_lane(), index.lane(failed.first_lane() as usize), len, site);
+        return None;
+    }
+    Some(binary::<mul, _, _, _>(group, position, constant(size_of::<T>() / align_of::<T>())))
+}
+
+impl<T: Element, A: Access> Memory<T, A> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn at<I: Index, S: Shape>(
+        self,
+        group: Group<impl Isa>,
+        mask: Mask,
+        index: Val<I, S>,
+        site: &Site,
+    ) -> Option<Cursor<T, A, Subscript<I, S>>> {
+        let offset = checked::<T, I, S>(group, mask, index, self.length().lane(0), site)?;
+        Some(Cursor { memory: self.cast(), offset, of: PhantomData })
+    }
+}
+
+impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
+    /// The offset of a `Part` that starts this many bytes in.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn offset_of<Part>(self, group: Group<impl Isa>, bytes: usize) -> Val<usize, Moved<S>> {
+        let rescaled =
+            binary::<mul, _, _, _>(group, self.offset, constant(align_of::<T>() / align_of::<Part>()));
+        binary::<add, _, _, _>(group, rescaled, constant(bytes / align_of::<Part>()))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field<const KEY: u64>(self, group: Group<impl Isa>) -> Cursor<T::Type, A, Moved<S>>
+    where
+        T: Field<KEY>,
+    {
+        Cursor { memory: self.memory, offset: self.offset_of::<T::Type>(group, T::OFFSET), of: PhantomData }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[allow(clippy::type_complexity, reason = "it is the shape of a sum")]
+    pub fn element<I: Index, P: Shape>(
+        self,
+        group: Group<impl Isa>,
+        mask: Mask,
+        index: Val<I, P>,
+        site: &Site,
+    ) -> Option<Cursor<T::Item, A, S::Plus<Subscript<I, P>>>>
+    where
+        T: Indexed,
+    {
+        let within = checked::<T::Item, I, P>(group, mask, index, T::LEN, site)?;
+        Some(Cursor {
+            memory: self.memory,
+            offset: binary::<add, _, _, _>(group, self.offset, within),
+            of: PhantomData,
+        })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn load<X: Isa>(self, group: Group<X>, mask: Mask, site: &Site) -> Val<T, Join<S, shape::Group>> {
+        let mut value = constant(blank::<T>()).reshape(group.isa);
+        T::leaves(
+            Offsets::default(),
+            &mut Mover::<_, _, _, _, _, false> { cursor: self, group, mask, site, value: &mut value },
+        );
+        value
+    }
+
+    /// # Safety
+    /// The memory is writable.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn store<X: Isa>(self, group: Group<X>, mask: Mask, value: Val<T, impl Shape>, site: &Site) {
+        let mut value = value.reshape::<_, shape::Varying>(group.isa);
+        T::leaves(
+            Offsets::default(),
+            &mut Mover::<_, _, _, _, _, true> { cursor: self, group, mask, site, value: &mut value },
+        );
+    }
+}
+
+/// Moves each primitive between the memory and `value`, which is uniform or varying.
+struct Mover<'a, X, T: Value, A, S: Shape, V: Shape, const STORES: bool> {
+    cursor: Cursor<T, A, S>,
+    group: Group<X>,
+    mask: Mask,
+    site: &'a Site,
+    value: &'a mut Val<T, V>,
+}
+
+impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<'_, X, T, A, S, V, STORES> {
+    /// Any bits are an element, so a primitive moves as the integer `N` of its size.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn as_number<N: Number>(&mut self, at: Offsets) {
+        let Self { cursor, group, mask, site, .. } = *self;
+        let (memory, index) = (cursor.memory.cast::<N>(), cursor.offset_of::<N>(group, at.value));
+        let bytes = if const { V::FORM.is(Form::Varying) } { at.lanes } else { at.value };
+        // SAFETY: `Value` promises the primitive at that offset. `store`'s caller promised that the memory is writable.
+        let moved = unsafe {
+            let leaf = (&raw mut *self.value).byte_add(bytes).cast::<Val<N, V>>();
+            if STORES {
+                memory.store_number::<false, _, _>(group, mask, index, *leaf, site)
+            } else {
+                memory
+                    .load_number::<false, _, _>(group, mask, index, site)
+                    .map(|loaded| *leaf = loaded.reshape(group.isa))
+            }
+        };
+        moved.expect("the cursor is in range");
+    }
+}
+
+impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Leaves
+    for Mover<'_, X, T, A, S, V, STORES>
+{
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaf<P: Primitive>(&mut self, at: Offsets) {
+        match const { size_of::<P>() } {
+            1 => self.as_number::<u8>(at),
+            2 => self.as_number::<u16>(at),
+            4 => self.as_number::<u32>(at),
+            _ => self.as_number::<u64>(at),
+        }
+    }
+}

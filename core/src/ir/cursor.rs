@@ -1,0 +1,97 @@
+//! Loads and stores. An element that is an array or a struct moves a primitive at a time.
+
+#![allow(missing_docs, reason = "one method for each form of the macro's tree")]
+
+use super::typed::sym;
+use super::{Builder, Expr, MemoryId, Slice, Stmt, Sym, Type, ValueId};
+use crate::field::Field;
+use crate::intrinsic::Op;
+use crate::lanes::{Leaves, Offsets};
+use crate::{Index, Indexed, Kind, Primitive, Site, Value};
+use std::marker::PhantomData;
+
+/// Where a `T` is in a memory, in multiples of its alignment. It has been checked.
+#[derive(Clone, Copy)]
+pub struct Cursor<T>(MemoryId, ValueId, PhantomData<T>);
+
+/// The offset in bytes of each primitive of a `T`.
+fn leaf_offsets<T: Value>() -> impl Iterator<Item = usize> {
+    struct Collect(Vec<usize>);
+    impl Leaves for Collect {
+        fn leaf<P: Primitive>(&mut self, at: Offsets) {
+            self.0.push(at.value);
+        }
+    }
+    let mut offsets = Collect(Vec::new());
+    T::leaves(Offsets::default(), &mut offsets);
+    offsets.0.into_iter()
+}
+
+impl Builder {
+    /// `offset * factor + addend`.
+    fn scaled(&mut self, mut offset: ValueId, factor: usize, addend: usize) -> ValueId {
+        for (op, operand, identity) in [(Op::mul, factor, 1), (Op::add, addend, 0)] {
+            if operand != identity {
+                let operand = self.size(operand);
+                offset = self.scalar(Kind::U64, Expr::Apply(op, vec![offset, operand]));
+            }
+        }
+        offset
+    }
+
+    pub fn at<T, I: Index>(&mut self, slice: Slice<T>, index: Sym<I>, site: &Site) -> Cursor<T> {
+        let position = self.checked(index.0, slice.1.0, site);
+        Cursor(slice.0, self.scaled(position, size_of::<T>() / align_of::<T>(), 0), PhantomData)
+    }
+
+    pub fn at_field<const KEY: u64, T: Field<KEY>>(&mut self, whole: Cursor<T>) -> Cursor<T::Type> {
+        let unit = align_of::<T::Type>();
+        Cursor(whole.0, self.scaled(whole.1, align_of::<T>() / unit, T::OFFSET / unit), PhantomData)
+    }
+
+    pub fn at_element<T: Indexed, I: Index>(
+        &mut self,
+        array: Cursor<T>,
+        index: Sym<I>,
+        site: &Site,
+    ) -> Cursor<T::Item> {
+        let len = self.size(T::LEN);
+        let position = self.checked(index.0, len, site);
+        let within = self.scaled(position, size_of::<T::Item>() / align_of::<T>(), 0);
+        Cursor(array.0, self.scalar(Kind::U64, Expr::Apply(Op::add, vec![array.1, within])), PhantomData)
+    }
+
+    fn leaf_at<T>(&mut self, whole: &Cursor<T>, kind: Kind, bytes: Option<usize>) -> ValueId {
+        self.scaled(
+            whole.1,
+            align_of::<T>() / kind.size(),
+            bytes.expect("each leaf has an offset") / kind.size(),
+        )
+    }
+
+    pub fn load<T: Value>(&mut self, from: Cursor<T>) -> Sym<T> {
+        let mut offsets = leaf_offsets::<T>();
+        sym(self.assemble(&T::ir_type(), &mut |builder, kind| {
+            let index = builder.leaf_at(&from, kind, offsets.next());
+            builder.scalar(kind, Expr::Load(from.0, index))
+        }))
+    }
+
+    pub fn store<T: Value>(&mut self, to: Cursor<T>, value: Sym<T>) {
+        let (mut offsets, mut pending) = (leaf_offsets::<T>(), vec![value.0]);
+        while let Some(value) = pending.pop() {
+            match self.program.values[value.0].0.clone() {
+                Type::Unit => {}
+                Type::Scalar(kind) => {
+                    let index = self.leaf_at(&to, kind, offsets.next());
+                    self.push(Stmt::Store { memory: to.0, index, value });
+                }
+                Type::Pair(_) => pending.extend([self.half(value, 1), self.half(value, 0)]),
+                Type::Array(element, len) => pending.extend((0..len).rev().map(|at| {
+                    let position = self.size(at);
+                    self.part(value, Some(at), (*element).clone(), Expr::Element(value, position))
+                })),
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Tells `Checked` of each read and write of an indexed place. The whole place is known only here: two threads may
+//! use different fields of one element.
+
+use super::located;
+use crate::emit::{self, Rt};
+use crate::parse::intrinsic_of_operator;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::*;
+
+pub fn watch(body: &mut Block) {
+    Watcher.visit_block_mut(body);
+}
+
+/// The place that a place is part of.
+fn whole(place: &mut Expr) -> Option<&mut Expr> {
+    match place {
+        Expr::Index(ExprIndex { expr, .. })
+        | Expr::Field(ExprField { base: expr, .. })
+        | Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. })
+        | Expr::Paren(ExprParen { expr, .. })
+        | Expr::Group(ExprGroup { expr, .. }) => Some(expr),
+        _ => None,
+    }
+}
+
+/// Moves a place's subscripts into variables, so that it can be named twice, or written by an overloaded index that
+/// reads the same slice.
+pub fn hoist_subscripts(place: &mut Expr, lets: &mut Vec<TokenStream>) {
+    whole(place).into_iter().for_each(|whole| hoist_subscripts(whole, lets));
+    if let Expr::Index(ExprIndex { index, .. }) = place {
+        let name = format_ident!("__at{}", lets.len());
+        lets.push(quote_spanned!(located(index)=> let #name = #index;));
+        **index = parse_quote!(#name);
+    }
+}
+
+struct Watcher;
+
+impl Watcher {
+    /// Visits what a place is computed from, and gives the line of its first subscript if it has one.
+    fn place(&mut self, place: &mut Expr) -> Option<Span> {
+        let Some(whole) = whole(place) else {
+            self.visit_expr_mut(place);
+            return None;
+        };
+        let first = self.place(whole);
+        let Expr::Index(indexed) = place else { return first };
+        self.visit_expr_mut(&mut indexed.index);
+        first.or(Some(indexed.bracket_token.span.open()))
+    }
+
+    fn watched(&mut self, place: &mut Expr, writes: bool) {
+        if let Some(site) = self.place(place).map(emit::site) {
+            *place = match writes {
+                true => parse_quote_spanned!(located(place)=> (*#Rt::checked::write(&mut #place, #site))),
+                false => parse_quote_spanned!(located(place)=> (*#Rt::checked::read(&#place, #site))),
+            };
+        }
+    }
+}
+
+impl VisitMut for Watcher {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Const(_) => {}
+            Expr::Assign(ExprAssign { left, right, .. }) => {
+                self.visit_expr_mut(right);
+                self.watched(left, true);
+            }
+            Expr::Binary(ExprBinary { left, op, right, .. })
+                if intrinsic_of_operator(op).is_some_and(|(_, assigns)| assigns) =>
+            {
+                self.visit_expr_mut(right);
+                self.watched(left, true);
+            }
+            // Only a local can be lent mutably.
+            Expr::Reference(ExprReference { mutability: Some(_), expr, .. }) => _ = self.place(expr),
+            Expr::MethodCall(call) if call.method == "len" => _ = self.place(&mut call.receiver),
+            // A `#[device]` method may change a receiver that is a local.
+            Expr::MethodCall(call) if call.method.to_string().starts_with("__") => {
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                if let Some(site) = self
+                    .place(&mut call.receiver)
+                    .map(emit::site)
+                    .filter(|_| is_rooted_in_a_name(&mut call.receiver))
+                {
+                    let mut lets = Vec::new();
+                    hoist_subscripts(&mut call.receiver, &mut lets);
+                    let receiver = &call.receiver;
+                    *expr = parse_quote_spanned!(located(call)=> ({ #(#lets)* #Rt::checked::read(&#receiver, #site); #call }));
+                }
+            }
+            Expr::Index(_) | Expr::Field(_) => self.watched(expr, false),
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    // These hold only constants, which are plain Rust.
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+    fn visit_type_mut(&mut self, _: &mut Type) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut GenericArgument) {}
+
+    fn visit_expr_repeat_mut(&mut self, repeat: &mut ExprRepeat) {
+        self.visit_expr_mut(&mut repeat.expr);
+    }
+}
+
+fn is_rooted_in_a_name(place: &mut Expr) -> bool {
+    matches!(place, Expr::Path(_)) || whole(place).is_some_and(is_rooted_in_a_name)
+}
