@@ -8,7 +8,7 @@ use crate::emit::{self, Rt};
 use crate::parse::signature::{Parameter, ParameterKind};
 use crate::parse::{Assertion, Called, acc_shorthand, bare, called, intrinsic_of_operator, is_built_in};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
@@ -47,7 +47,9 @@ pub fn instrumented(
                 quote!(#pattern: &mut #Rt::checked::View<#element>)
             }
             ParameterKind::Slice { element, writable: false } => {
-                quote!(#pattern: &#Rt::checked::View<#element>)
+                // At the user's `&`, where rustc will advise a `mut`.
+                let at = if let FnArg::Typed(typed) = input { located(&typed.ty) } else { located(input) };
+                quote_spanned!(at=> #pattern: &#Rt::checked::View<#element>)
             }
             ParameterKind::Value(_) | ParameterKind::Reference { .. } => quote!(#input),
         });

@@ -1,0 +1,200 @@
+//! What statements use, define and contain.
+
+use super::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+fn subscripts(parts: &mut [Part]) -> impl Iterator<Item = &mut Var> {
+    parts.iter_mut().filter_map(|part| if let Part::Element(index) = part { Some(index) } else { None })
+}
+
+impl Rvalue {
+    pub fn operands_mut(&mut self) -> Vec<&mut Var> {
+        use Rvalue::*;
+        match self {
+            Const(..) | Zeroed | Query { .. } | SliceLen(_) => vec![],
+            Copy(a) | Subscript(a) | Convert(a, _) | Field(a, _) | Repeat(a, _) | Len(a) => vec![a],
+            Load(_, a) | Vote(a, _) | OfLane(a) => vec![a],
+            Like(a, b)
+            | ConvertLike(a, b)
+            | Pair(a, b)
+            | WithField(a, _, b)
+            | Element { array: a, index: b, .. } => {
+                vec![a, b]
+            }
+            LoadPart(_, index, parts) => subscripts(parts).chain([index]).collect(),
+            Counter { value, from, to, step } => vec![value, from, to, step],
+            Apply(_, operands) | Array(operands) => operands.iter_mut().collect(),
+            Call(_, operands) => operands
+                .iter_mut()
+                .filter_map(|it| if let Operand::Value(var) = it { Some(var) } else { None })
+                .collect(),
+        }
+    }
+
+    pub fn operands(&self) -> Vec<Var> {
+        self.clone().operands_mut().into_iter().map(|var| *var).collect()
+    }
+
+    /// Whether it touches no memory and cannot fault, so that computing it needlessly changes nothing.
+    pub fn is_total(&self) -> bool {
+        !matches!(
+            self,
+            Self::Element { .. } | Self::Load(..) | Self::LoadPart(..) | Self::Call(..) | Self::Vote(..)
+        )
+    }
+
+    pub fn passes_acc(&self) -> bool {
+        matches!(self, Self::Call(_, operands) if operands.contains(&Operand::Acc))
+    }
+}
+
+impl Stmt {
+    /// The variables that this statement itself defines, reads or sets.
+    pub fn vars_mut(&mut self) -> Vec<&mut Var> {
+        match self {
+            Self::Let { var, value, .. } => value.operands_mut().into_iter().chain([var]).collect(),
+            Self::Assign { var: a, value: b }
+            | Self::Store { index: a, value: b, .. }
+            | Self::CheckDivision { dividend: a, divisor: b, .. }
+            | Self::Sweep(Sweep { start: a, end: b, .. }) => vec![a, b],
+            Self::StorePart { index, parts, value, .. } => subscripts(parts).chain([index, value]).collect(),
+            Self::AssignElement { array, index, value } => vec![array, index, value],
+            Self::Require { holds: var, .. } | Self::If { condition: var, .. } => vec![var],
+            Self::For(For { counter, start, end, step, .. }) => {
+                [counter, start, end].into_iter().chain(step).collect()
+            }
+            Self::Barrier | Self::Loop(..) | Self::Block(..) | Self::Break(_) | Self::Proof(_) => vec![],
+        }
+    }
+
+    pub fn vars(&self) -> Vec<Var> {
+        match self {
+            Self::If { condition, .. } => vec![*condition],
+            Self::Sweep(Sweep { start, end, .. }) => vec![*start, *end],
+            Self::For(For { counter, start, end, step, .. }) => {
+                [*counter, *start, *end].into_iter().chain(*step).collect()
+            }
+            Self::Loop(..) | Self::Block(..) | Self::Proof(_) => vec![],
+            flat => flat.clone().vars_mut().into_iter().map(|var| *var).collect(),
+        }
+    }
+
+    pub fn bodies(&self) -> Vec<&Vec<Stmt>> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Loop(_, body) | Self::Block(_, body) | Self::For(For { body, .. }) => vec![body],
+            Self::Sweep(sweep) => vec![&sweep.setup, &sweep.body, &sweep.otherwise],
+            Self::Proof(proof) => vec![&proof.unchecked, &proof.checked],
+            _ => vec![],
+        }
+    }
+
+    pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Loop(_, body) | Self::Block(_, body) | Self::For(For { body, .. }) => vec![body],
+            Self::Sweep(sweep) => vec![&mut sweep.setup, &mut sweep.body, &mut sweep.otherwise],
+            Self::Proof(proof) => vec![&mut proof.unchecked, &mut proof.checked],
+            _ => vec![],
+        }
+    }
+
+    /// The variable that this statement brings into scope.
+    pub fn defined(&self) -> Option<Var> {
+        match self {
+            Self::Let { var, .. }
+            | Self::For(For { counter: var, .. })
+            | Self::Sweep(Sweep { counter: var, .. }) => Some(*var),
+            _ => None,
+        }
+    }
+
+    pub fn label(&self) -> Option<Label> {
+        match self {
+            Self::Loop(label, _) | Self::Block(label, _) | Self::For(For { label, .. }) => Some(*label),
+            _ => None,
+        }
+    }
+}
+
+/// Every statement, outer ones first.
+pub fn all(stmts: &[Stmt]) -> Vec<&Stmt> {
+    fn collect<'a>(stmts: &'a [Stmt], into: &mut Vec<&'a Stmt>) {
+        for stmt in stmts {
+            into.push(stmt);
+            stmt.bodies().into_iter().for_each(|body| collect(body, into));
+        }
+    }
+    let mut found = Vec::new();
+    collect(stmts, &mut found);
+    found
+}
+
+pub fn for_each_mut(stmts: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt)) {
+    for stmt in stmts {
+        visit(stmt);
+        stmt.bodies_mut().into_iter().for_each(|body| for_each_mut(body, visit));
+    }
+}
+
+/// The variables that are assigned to. No other changes after its `Let`.
+pub fn assigned(stmts: &[Stmt]) -> BTreeSet<Var> {
+    let target = |stmt: &Stmt| match stmt {
+        Stmt::Assign { var, .. } | Stmt::AssignElement { array: var, .. } => Some(*var),
+        _ => None,
+    };
+    all(stmts).into_iter().filter_map(target).collect()
+}
+
+pub fn defined(stmts: &[Stmt]) -> BTreeSet<Var> {
+    all(stmts).into_iter().filter_map(Stmt::defined).collect()
+}
+
+/// The variables that are used here and defined outside.
+pub fn free(stmts: &[Stmt]) -> BTreeSet<Var> {
+    &all(stmts).into_iter().flat_map(Stmt::vars).collect() - &defined(stmts)
+}
+
+/// The labels outside that something here jumps to.
+pub fn escapes(stmts: &[Stmt]) -> BTreeSet<Label> {
+    let all = all(stmts);
+    let targets =
+        all.iter().filter_map(|stmt| if let Stmt::Break(label) = stmt { Some(*label) } else { None });
+    &targets.collect() - &all.iter().filter_map(|stmt| stmt.label()).collect::<BTreeSet<_>>()
+}
+
+/// What defines each variable that a `Let` does.
+pub fn definitions(stmts: &[Stmt]) -> BTreeMap<Var, &Rvalue> {
+    all(stmts)
+        .into_iter()
+        .filter_map(|stmt| if let Stmt::Let { var, value, .. } = stmt { Some((*var, value)) } else { None })
+        .collect()
+}
+
+impl Barriers {
+    pub fn within(stmts: &[Stmt]) -> Self {
+        let mut barriers = Self::default();
+        for stmt in all(stmts) {
+            match stmt {
+                Stmt::Barrier => barriers.certain = true,
+                Stmt::Let { value: value @ Rvalue::Call(Callee::Function(path), _), .. }
+                    if value.passes_acc() =>
+                {
+                    barriers.helpers.push(path.clone())
+                }
+                _ => {}
+            }
+        }
+        barriers
+    }
+
+    pub fn and(mut self, other: &Self) -> Self {
+        self.certain |= other.certain;
+        self.helpers.extend(other.helpers.iter().cloned());
+        self
+    }
+
+    pub fn are_possible(&self) -> bool {
+        self.certain || !self.helpers.is_empty()
+    }
+}
