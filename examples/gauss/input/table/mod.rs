@@ -1,4 +1,4 @@
-//! Reads a table of numbers, one row a line.
+//! Reads a table of numbers.
 
 mod cells;
 mod headings;
@@ -32,8 +32,12 @@ impl Table {
 pub fn read(lines: &mut Lines, role: Role, headings: &Headings) -> Result<Table> {
     let mut rows = Rows::new(role);
     loop {
-        if let Some(content) = cells::content(lines.text()) {
+        let mut has_data = false;
+        for content in cells::rows(lines.text()) {
             rows.push(content, lines.number())?;
+            has_data = true;
+        }
+        if has_data {
             lines.mark_data();
         }
         if !lines.advance()? {

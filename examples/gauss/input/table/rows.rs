@@ -140,6 +140,10 @@ impl Rows {
             let (line, column) = if above < here { (line, above) } else { (first_line, here) };
             return anyhow!("line {line}, column {}: the cell is empty; write 0 for a zero", column + 1);
         }
+        if line == first_line {
+            let (row, found) = (self.count + 1, counted(current.len(), "number"));
+            return anyhow!("line {line}: row {row} has {found}, but row 1 has {}", first.len());
+        }
         let hint = match self.decimal_comma_hint() {
             hint if hint.is_empty() && self.count == 1 && first.len() < current.len() => {
                 format!("; complete line {first_line} or, {COMMENT_HINT}")
