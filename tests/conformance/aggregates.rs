@@ -91,16 +91,24 @@ fn aggregates_are_arguments(queue: &TestQueue) -> Result<()> {
 
 /// The largest local that a kernel may have, which lane code holds sixteen times.
 #[kernel]
-fn large_local<A: Acc<Dim = U1>>(acc: &A, out: &mut [f64]) {
+fn large_local<A: Acc<Dim = U1>, const TWICE: bool>(acc: &A, out: &mut [f64]) {
     let (g, mut table) = (acc.global_idx(), [1.0; 8192]);
     table[g * 200] = 5.0;
-    let copy = table;
-    out[g] = copy[400] + table[8191];
+    if TWICE {
+        let copy = table;
+        out[g] = copy[400] + table[8191];
+    } else {
+        out[g] = table[400] + table[8191];
+    }
 }
 
 fn a_large_local_fits_every_stack(queue: &TestQueue) -> Result<()> {
-    let got = output(queue, 40, |out| queue.launch(blocks_of(8, 5), large_local(out)))?;
-    assert_eq!(got, each(40, |g| if g == 2 { 6.0 } else { 2.0 }));
+    let (division, expected) = (blocks_of(8, 5), each(40, |g| if g == 2 { 6.0 } else { 2.0 }));
+    assert_eq!(output(queue, 40, |out| queue.launch(division, large_local::<_, false>(out)))?, expected);
+    // A GPU reserves locals for every thread that it can hold, and two of these outgrow a small card.
+    if !queue.device().to_string().starts_with("cuda") {
+        assert_eq!(output(queue, 40, |out| queue.launch(division, large_local::<_, true>(out)))?, expected);
+    }
     Ok(())
 }
 
