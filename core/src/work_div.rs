@@ -1,4 +1,4 @@
-use crate::{Dim, Error, Kind, Level, MAX_DIMS, Properties, Result, Vector};
+use crate::{Dim, Error, Kind, Level, MAX_DIMS, Properties, Result, Site, ThreadAt, Vector};
 use std::fmt;
 
 /// How a launch is divided: blocks in the grid, threads in a block, and elements for each thread.
@@ -88,6 +88,12 @@ impl Extents {
     #[inline]
     pub fn count(&self, level: Level) -> usize {
         self.of(level).iter().product()
+    }
+
+    /// The thread with this number in the block with this number, as a fault names it.
+    pub fn thread_at(&self, site: Site, block: usize, thread: usize) -> ThreadAt {
+        let position = |level, number| self.position(level, number)[..self.dims].to_vec();
+        ThreadAt { site, block: position(Level::Blocks, block), thread: position(Level::Threads, thread) }
     }
 
     /// The position of the block, or of the thread in its block, that has this number.

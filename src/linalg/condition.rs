@@ -27,10 +27,11 @@ pub fn reciprocal<T: Real, D: Device>(lu: &Lu<'_, T, D>, norm: f64) -> Result<f6
             break;
         }
         image = lu.solve(&(0..n).map(|at| T::of(Some(at) == steepest)).collect::<Vec<_>>())?;
-        if length(&image) <= stretch {
+        let next = length(&image);
+        if next <= stretch {
             break;
         }
-        stretch = length(&image);
+        stretch = next;
     }
     let probe: Vec<T> =
         (0..n).map(|at| T::of((1.0 + at as f64 / n as f64) * if at % 2 == 0 { 1.0 } else { -1.0 })).collect();

@@ -40,17 +40,10 @@ fn prove(nest: &Stmt, names: &mut Names) -> Option<Proof> {
     let mut search =
         Search { bounded: &tree::free(nest) - &mutable, mutable, steps: Vec::new(), claims: Vec::new() };
     search.follow(nest);
-    let Search { mut steps, claims, .. } = search;
+    let Search { steps, claims, .. } = search;
     claims.first()?;
 
-    let mut needed: BTreeSet<Var> = claims.iter().map(|(_, index)| *index).collect();
-    steps.reverse();
-    steps.retain(|step| {
-        let is_needed = step.defined().is_some_and(|var| needed.contains(&var));
-        needed.extend(step.vars().into_iter().filter(|_| is_needed));
-        is_needed
-    });
-    steps.reverse();
+    let steps = tree::needed_for(&steps, claims.iter().map(|(_, index)| *index).collect());
 
     let mut copies = HashMap::new();
     let unchecked = renamed(nest.to_vec(), &mut copies, names);

@@ -69,7 +69,8 @@ fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep>
     let captures: HashMap<Var, Var> = captured.into_iter().map(&mut own).collect();
     let mut first_iteration = captures.clone();
     first_iteration.insert(*counter, own(*start).1);
-    let probed = needed_for(body, hazards.iter().flat_map(|hazard| [hazard.stored, hazard.other]).collect());
+    let probed =
+        tree::needed_for(body, hazards.iter().flat_map(|hazard| [hazard.stored, hazard.other]).collect());
     setup.extend(renamed(probed, &mut first_iteration, names));
     for hazard in &mut hazards {
         (hazard.stored, hazard.other) = (first_iteration[&hazard.stored], first_iteration[&hazard.other]);
@@ -138,17 +139,4 @@ fn motions(body: &[Stmt], counter: Var, captured: &[Var], mutable: &BTreeSet<Var
         motions.insert(*var, motion);
     }
     motions
-}
-
-/// The definitions of `wanted`, and of what they are computed from, in order.
-fn needed_for(body: &[Stmt], mut wanted: BTreeSet<Var>) -> Vec<Stmt> {
-    let mut needed = Vec::new();
-    for stmt in tree::all(body).into_iter().rev() {
-        if stmt.defined().is_some_and(|var| wanted.contains(&var)) {
-            wanted.extend(stmt.vars());
-            needed.push(stmt.clone());
-        }
-    }
-    needed.reverse();
-    needed
 }

@@ -40,17 +40,17 @@ pub fn is_built_in(name: &str) -> bool {
         || is_among(LACKING, name)
 }
 
+/// `num-traits` takes some operands by reference.
+pub fn unborrowed(operand: &Expr) -> &Expr {
+    if let Expr::Reference(borrow) = operand { &borrow.expr } else { operand }
+}
+
 impl Parser<'_> {
-    /// `num-traits` takes some operands by reference.
     pub(super) fn intrinsic_operands<'e>(
         &mut self,
         operands: impl IntoIterator<Item = &'e Expr>,
     ) -> Result<Vec<Var>> {
-        self.values(
-            operands
-                .into_iter()
-                .map(|operand| if let Expr::Reference(borrow) = operand { &borrow.expr } else { operand }),
-        )
+        self.values(operands.into_iter().map(unborrowed))
     }
 
     pub(super) fn intrinsic(&mut self, method: &Ident, operands: Vec<Var>) -> Result<Var> {

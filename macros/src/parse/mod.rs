@@ -18,7 +18,7 @@ pub use acc::acc_shorthand;
 pub use assertion::{Assertion, macro_arguments};
 pub use call::{Called, called};
 pub use expr::{bare, intrinsic_of_operator};
-pub use methods::is_built_in;
+pub use methods::{is_built_in, unborrowed};
 pub use options::held;
 
 use crate::tree::{self, Function, Label, Mem, Memory, Operand, Rvalue, Var};

@@ -97,14 +97,7 @@ impl VisitMut for Watcher {
         }
     }
 
-    // These hold only constants, which are plain Rust.
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-    fn visit_type_mut(&mut self, _: &mut Type) {}
-    fn visit_generic_argument_mut(&mut self, _: &mut GenericArgument) {}
-
-    fn visit_expr_repeat_mut(&mut self, repeat: &mut ExprRepeat) {
-        self.visit_expr_mut(&mut repeat.expr);
-    }
+    super::skip_constants!();
 }
 
 fn is_rooted_in_a_name(place: &mut Expr) -> bool {

@@ -6,7 +6,9 @@ use super::written::make_iterable;
 use super::{calls_closure, closure_names, is_ours, located, meetings};
 use crate::emit::{self, Rt};
 use crate::parse::signature::{Parameter, ParameterKind};
-use crate::parse::{Assertion, Called, acc_shorthand, bare, called, intrinsic_of_operator, is_built_in};
+use crate::parse::{
+    Assertion, Called, acc_shorthand, bare, called, intrinsic_of_operator, is_built_in, unborrowed,
+};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -59,11 +61,6 @@ pub fn instrumented(
     accesses::watch(&mut body);
     body.stmts.insert(0, parse_quote!(use #Rt::scalar::KeepSubscript as _;));
     (parameters.collect(), body)
-}
-
-/// `num-traits` takes some operands by reference.
-fn unborrowed(expr: &Expr) -> &Expr {
-    if let Expr::Reference(reference) = expr { &reference.expr } else { expr }
 }
 
 fn watched<'e>(name: &str, span: Span, operands: impl IntoIterator<Item = &'e Expr>) -> Expr {
@@ -247,12 +244,5 @@ impl VisitMut for Instrumenter<'_> {
         }
     }
 
-    // These hold only constants, which are plain Rust.
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-    fn visit_type_mut(&mut self, _: &mut Type) {}
-    fn visit_generic_argument_mut(&mut self, _: &mut GenericArgument) {}
-
-    fn visit_expr_repeat_mut(&mut self, repeat: &mut ExprRepeat) {
-        self.visit_expr_mut(&mut repeat.expr);
-    }
+    super::skip_constants!();
 }

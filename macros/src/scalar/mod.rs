@@ -43,3 +43,17 @@ fn calls_closure(call: &syn::ExprCall, closures: &[syn::Ident]) -> bool {
 fn located(syntax: &impl Spanned) -> Span {
     syntax.span().resolved_at(Span::call_site())
 }
+
+/// Keeps a `VisitMut` out of the syntax that holds only constants, which are plain Rust.
+macro_rules! skip_constants {
+    () => {
+        fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+        fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+        fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+
+        fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
+            self.visit_expr_mut(&mut repeat.expr);
+        }
+    };
+}
+use skip_constants;

@@ -171,6 +171,19 @@ pub fn definitions(stmts: &[Stmt]) -> BTreeMap<Var, &Rvalue> {
         .collect()
 }
 
+/// The definitions of `wanted`, and of what they are computed from, in order.
+pub fn needed_for(body: &[Stmt], mut wanted: BTreeSet<Var>) -> Vec<Stmt> {
+    let mut needed = Vec::new();
+    for stmt in all(body).into_iter().rev() {
+        if stmt.defined().is_some_and(|var| wanted.contains(&var)) {
+            wanted.extend(stmt.vars());
+            needed.push(stmt.clone());
+        }
+    }
+    needed.reverse();
+    needed
+}
+
 impl Barriers {
     pub fn within(stmts: &[Stmt]) -> Self {
         let mut barriers = Self::default();

@@ -4,7 +4,7 @@ use super::thread::{Launch, Meeting, Stop, Thread};
 use crate::host::too_much_shared;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
-use guanaco_core::{Cause, Error, Extents, Fault, Level, Result, Site, ThreadAt};
+use guanaco_core::{Cause, Error, Extents, Fault, Level, Result, Site};
 use std::cell::RefCell;
 
 /// Address space only: a page is committed when it is touched.
@@ -76,10 +76,7 @@ pub unsafe fn run(
 /// # Safety
 /// As for [`run`].
 unsafe fn run_block(kernel: &'static str, body: Body, launch: &Launch<'_>) -> Result<()> {
-    let at = |site, block, thread| {
-        let position = |level, number| launch.extents.position(level, number)[..launch.extents.dims].to_vec();
-        ThreadAt { site, block: position(Level::Blocks, block), thread: position(Level::Threads, thread) }
-    };
+    let at = |site, block, thread| launch.extents.thread_at(site, block, thread);
     let block = launch.block.get();
     let mut threads: Vec<(usize, Option<Started>)> =
         (0..launch.extents.count(Level::Threads)).map(|number| (number, None)).collect();

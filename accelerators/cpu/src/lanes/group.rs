@@ -3,7 +3,7 @@
 use super::scratch::Scratch;
 use super::{Isa, Mask, Shape, Val};
 use crate::host::too_much_shared;
-use guanaco_core::{Cause, Error, Extents, Fault, Index, Level, Site, ThreadAt};
+use guanaco_core::{Cause, Error, Extents, Fault, Index, Site};
 use std::cell::Cell;
 
 /// Up to 16 threads of one row of a block.
@@ -39,13 +39,7 @@ pub(super) fn take_error(kernel: &'static str, extents: &Extents, scratch: &Scra
     match FAILURE.take().expect("lane code records why it stops") {
         Failure::Fault { site, cause, group, lane } => {
             let thread = scratch.groups[group].thread as usize + lane as usize;
-            let position = |level, number| extents.position(level, number)[..extents.dims].to_vec();
-            let at = ThreadAt {
-                site,
-                block: position(Level::Blocks, block),
-                thread: position(Level::Threads, thread),
-            };
-            Fault::new(kernel, cause, at, None).into()
+            Fault::new(kernel, cause, extents.thread_at(site, block, thread), None).into()
         }
         Failure::SharedBytes(needed) => too_much_shared(kernel, needed),
     }

@@ -28,22 +28,25 @@ pub fn content(line: &str) -> Option<&str> {
 }
 
 /// The rows of a line: several in `[[1, 2], [3, 4]]` and `[1 2; 3 4]`, and otherwise at most one.
-pub fn rows(line: &str) -> impl Iterator<Item = &str> {
-    let literal = if line.trim_start().starts_with('[') { strip_comment(line).trim() } else { "" };
-    // In `[1,5; 2 000]`, each part may be one number.
-    let is_row =
-        |part: &str| (part.contains(is_blank) || part.matches(',').count() > 1) && ungroup(part).is_none();
-    let row_end = if literal.starts_with("[[") {
-        ']'
-    } else if !literal.is_empty() && literal.split(';').filter_map(content).all(is_row) {
-        ';'
-    } else {
-        '\n'
-    };
-    let text = if row_end == '\n' { line } else { literal };
-    text.split(row_end).filter_map(move |part| {
-        content(if row_end == ']' { part.trim_start_matches([',', ' ']) } else { part })
-    })
+pub fn rows(line: &str) -> Vec<&str> {
+    if line.trim_start().starts_with('[') {
+        let literal = strip_comment(line).trim();
+        if literal.starts_with("[[") {
+            return literal
+                .split(']')
+                .filter_map(|row| content(row.trim_start_matches([',', ' '])))
+                .collect();
+        }
+        // In `[1,5; 2 000]`, each part may be one number.
+        let is_row = |part: &&str| {
+            (part.contains(is_blank) || part.matches(',').count() > 1) && ungroup(part).is_none()
+        };
+        let parts: Vec<_> = literal.split(';').filter_map(content).collect();
+        if parts.iter().all(is_row) {
+            return parts;
+        }
+    }
+    Vec::from_iter(content(line))
 }
 
 impl Separator {

@@ -32,12 +32,9 @@ impl Table {
 pub fn read(lines: &mut Lines, role: Role, headings: &Headings) -> Result<Table> {
     let mut rows = Rows::new(role);
     loop {
-        let mut has_data = false;
-        for content in cells::rows(lines.text()) {
-            rows.push(content, lines.number())?;
-            has_data = true;
-        }
-        if has_data {
+        let found = cells::rows(lines.text());
+        found.iter().try_for_each(|content| rows.push(content, lines.number()))?;
+        if !found.is_empty() {
             lines.mark_data();
         }
         if !lines.advance()? {
