@@ -32,6 +32,6 @@ pub use kernel::Kernel;
 pub use kind::Kind;
 pub use number::{Index, Integer, Number, Primitive, Real};
 pub use queue::Queue;
-pub use value::{Indexed, Tuple, Value, fits_a_thread, same};
+pub use value::{Indexed, MAX_ALIGNMENT, Tuple, Value, fits_a_thread, same};
 pub use vector::Vector;
 pub use work_div::{Extents, WorkDiv};

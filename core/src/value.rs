@@ -112,6 +112,10 @@ macro_rules! primitives {
 primitives!(bool => Flags);
 primitives!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
 
+/// What the host's memory for values is aligned to, and so the most that one may ask. It is a cache line, so that an
+/// aligned run of lanes never straddles two.
+pub const MAX_ALIGNMENT: usize = 64;
+
 /// Refuses, when the kernel is compiled, a value that would exhaust a thread's stack.
 pub const fn fits_a_thread<T>() {
     assert!(

@@ -1,9 +1,6 @@
-use guanaco_core::{Error, Result};
+use guanaco_core::{Error, MAX_ALIGNMENT, Result};
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
-
-/// A cache line, so that an aligned run of lanes never straddles two.
-const ALIGNMENT: usize = 64;
 
 /// An allocation on the host.
 pub struct HostMemory {
@@ -21,10 +18,10 @@ impl HostMemory {
     pub(crate) fn new(bytes: usize, zeroed: bool) -> Result<Self> {
         let out_of_memory = || Error::OutOfMemory { bytes: bytes as u128 };
         // Aligned by hand: for a large alignment the system allocator zeroes page by page, not lazily.
-        let layout = Layout::array::<u8>(bytes.saturating_add(ALIGNMENT)).map_err(|_| out_of_memory())?;
+        let layout = Layout::array::<u8>(bytes.saturating_add(MAX_ALIGNMENT)).map_err(|_| out_of_memory())?;
         // SAFETY: the size is not zero.
         let allocation = unsafe { if zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
-        let start = allocation.map_addr(|address| address.next_multiple_of(ALIGNMENT));
+        let start = allocation.map_addr(|address| address.next_multiple_of(MAX_ALIGNMENT));
         Ok(Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout, start })
     }
 
@@ -35,7 +32,7 @@ impl HostMemory {
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.layout.size() - ALIGNMENT
+        self.layout.size() - MAX_ALIGNMENT
     }
 }
 

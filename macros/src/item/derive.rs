@@ -1,16 +1,32 @@
 //! `#[derive(Value)]`: a struct as a list of fields, which is how lane code and the IR hold a tuple too.
 
 use crate::emit::{Rt, field_key};
+use guanaco_core::MAX_ALIGNMENT;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Error, ItemStruct, Result, parse_quote};
+use syn::{Attribute, ItemStruct, LitInt, Result, parse_quote};
+
+/// Refuses a layout whose fields, or whose place in memory, could be misaligned.
+fn check_repr(repr: &Attribute) -> Result<()> {
+    repr.parse_nested_meta(|hint| {
+        if hint.path.is_ident("packed") {
+            return Err(hint.error("a struct in a kernel cannot be packed"));
+        }
+        if hint.path.is_ident("align") {
+            let bytes;
+            syn::parenthesized!(bytes in hint.input);
+            if bytes.parse::<LitInt>()?.base10_parse::<usize>()? > MAX_ALIGNMENT {
+                return Err(
+                    hint.error(format!("a struct in a kernel is aligned to at most {MAX_ALIGNMENT} bytes"))
+                );
+            }
+        }
+        Ok(())
+    })
+}
 
 pub fn value(definition: &ItemStruct) -> Result<TokenStream> {
-    if let Some(repr) = definition.attrs.iter().find(|attribute| {
-        attribute.path().is_ident("repr") && quote!(#attribute).to_string().contains("packed")
-    }) {
-        return Err(Error::new_spanned(repr, "a struct in a kernel cannot be packed"));
-    }
+    definition.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")).try_for_each(check_repr)?;
     let (name, members) = (&definition.ident, definition.fields.members().collect::<Vec<_>>());
     let types: Vec<_> = definition.fields.iter().map(|field| &field.ty).collect();
     let (first, later) = (members.first().into_iter(), members.get(1..).unwrap_or_default());
