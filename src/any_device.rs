@@ -1,7 +1,8 @@
 //! The one place that lists the accelerators.
 
 use crate::{Checked, Cuda, Device, Error, Properties, Result, Serial, Threaded};
-use guanaco_core::kernel::{Argument, Code};
+use guanaco_core::arguments::{Argument, List};
+use guanaco_core::kernel::Code;
 use guanaco_core::{Extents, Stream};
 use std::fmt;
 use std::str::FromStr;
@@ -91,15 +92,12 @@ macro_rules! accelerators {
                 }
             }
 
-            unsafe fn launch<C: Code, const N: usize>(
-                &self,
-                extents: &Extents,
-                arguments: [Argument<'_, AnyMemory>; N],
-            ) -> Result<()> {
+            unsafe fn launch<C: Code>(&self, extents: &Extents, arguments: &[Argument<'_, AnyMemory>]) -> Result<()> {
                 match self {
                     $(Self::$device(stream) => {
-                        let arguments = arguments.map(|argument| argument.map(|memory| own!($device, memory)));
-                        unsafe { stream.launch::<C, N>(extents, arguments) }
+                        let arguments: List<'_, _> =
+                            arguments.iter().map(|argument| argument.map(|memory| own!($device, memory))).collect();
+                        unsafe { stream.launch::<C>(extents, &arguments) }
                     })*
                 }
             }

@@ -5,6 +5,7 @@ extern crate self as guanaco;
 
 mod any_device;
 mod default_device;
+mod language;
 
 pub mod linalg;
 
@@ -12,29 +13,30 @@ pub use any_device::AnyDevice;
 pub use default_device::default_device;
 pub use guanaco_core::{
     Acc, Block, Blocks, Buffer, Cause, Device, DeviceKind, Dim, Element, Elems, Error, Fault, Grid, Index,
-    Integer, Kernel, Number, On, Origin, Primitive, Properties, Queue, Real, Result, Site, Thread, ThreadAt,
-    Threads, U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
+    Integer, Kernel, Number, On, Origin, Primitive, Properties, Queue, Readable, Real, Result, Site, Thread,
+    ThreadAt, Threads, U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
 };
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
-pub use guanaco_macros::{Value, device, kernel};
+pub use guanaco_macros::{Arguments, Value, device, kernel};
 
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Acc, AnyDevice, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid, Index,
-        Integer, Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value, Vector,
-        WorkDiv, device, kernel,
+        Acc, AnyDevice, Arguments, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid,
+        Index, Integer, Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value,
+        Vector, WorkDiv, device, function, kernel,
     };
 }
 
 /// What the macros' output names. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::language::{in_scope, operate};
     pub use guanaco_core::intrinsic::table as kernel_methods;
     pub use guanaco_core::lanes as lanes_layout;
     pub use guanaco_core::*;
-    pub use guanaco_cpu::{checked, lanes};
+    pub use guanaco_cpu::{lanes, scalar as instrumented};
 }
 
 #[cfg(doctest)]

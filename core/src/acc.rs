@@ -38,6 +38,9 @@ pub trait Acc<I: Index = usize>: 'static {
     /// often it is reached. Bind it with `let`, then index it or lend it to a helper; it cannot be copied.
     fn shared<T: Element, const N: usize>(&self) -> [T; N];
 
+    /// The number of threads in a warp, which is the device's [`warp_size`](crate::Properties::warp_size).
+    fn warp_size(&self) -> I;
+
     /// This thread's number in the grid.
     fn global_idx(&self) -> I {
         self.linear_idx::<Grid, Threads>()
@@ -159,6 +162,10 @@ impl<D: Device, N: Dim, I: Index> Acc<I> for On<D, N, I> {
     }
 
     fn sync_block(&self) {
+        match self.0 {}
+    }
+
+    fn warp_size(&self) -> I {
         match self.0 {}
     }
 

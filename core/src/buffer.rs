@@ -1,4 +1,4 @@
-use crate::{Device, Element, Error, Result, Stream};
+use crate::{Device, Error, Readable, Result, Stream};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -15,7 +15,7 @@ pub struct Buffer<T, D: Device> {
     element: PhantomData<T>,
 }
 
-impl<T: Element, D: Device> Buffer<T, D> {
+impl<T: Readable, D: Device> Buffer<T, D> {
     pub(crate) fn new(device: &D, memory: Memory<D>, len: usize) -> Self {
         Self { memory, device: device.clone(), len, element: PhantomData }
     }

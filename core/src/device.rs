@@ -1,4 +1,5 @@
-use crate::kernel::{Argument, Code};
+use crate::arguments::Argument;
+use crate::kernel::Code;
 use crate::{Extents, Result};
 use std::fmt::{Debug, Display};
 
@@ -43,6 +44,8 @@ pub struct Properties {
     pub max_grid_blocks: usize,
     /// The most bytes of shared arrays in a kernel.
     pub max_shared_bytes: usize,
+    /// The threads in a warp: 32 or 64.
+    pub warp_size: usize,
 }
 
 /// What an accelerator implements: work in order, on bytes. [`Queue`](crate::Queue) checks what it is given.
@@ -76,12 +79,12 @@ pub trait Stream: Sized + Send + Sync + 'static {
     unsafe fn copy(&self, to: &Self::Memory, from: &Self::Memory, bytes: usize) -> Result<()>;
 
     /// Runs `C`, whose parameters the arguments must match, over extents that the device allows.
-    unsafe fn launch<C: Code, const N: usize>(
+    unsafe fn launch<C: Code>(
         &self,
         extents: &Extents,
-        arguments: [Argument<'_, Self::Memory>; N],
+        arguments: &[Argument<'_, Self::Memory>],
     ) -> Result<()>;
 
-    /// Waits for all work so far, and reports its first error.
+    /// Waits for all work so far, prints what its kernels did, and reports its first error.
     fn wait(&self) -> Result<()>;
 }

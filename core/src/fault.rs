@@ -1,3 +1,4 @@
+use crate::Index;
 use std::fmt;
 
 /// A line of a kernel's source.
@@ -10,7 +11,7 @@ pub struct Site {
 }
 
 /// What a thread did wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
     /// An index was not below the length.
@@ -21,6 +22,16 @@ pub enum Cause {
         /// The length of the slice or array.
         len: usize,
     },
+    /// A sub-slice ended before its start, or after the end of its slice.
+    #[error("{start}..{end} is not a range within length {len}")]
+    BadRange {
+        /// Its first index.
+        start: usize,
+        /// The index after its last.
+        end: usize,
+        /// The length of the slice.
+        len: usize,
+    },
     /// An integer was divided by zero.
     #[error("division by zero")]
     DivisionByZero,
@@ -29,7 +40,7 @@ pub enum Cause {
     DivisionOverflow,
     /// The same code would panic on the host, with this message.
     #[error("{0}")]
-    Panic(&'static str),
+    Panic(String),
     /// A condition decides whether a barrier is reached, and the block's threads disagree on it.
     #[error("divergent barrier: the threads of the block disagree on a condition that encloses a barrier")]
     DivergentBarrier,
@@ -55,6 +66,13 @@ pub enum Cause {
     Overflow,
 }
 
+impl Cause {
+    #[doc(hidden)]
+    pub fn out_of_range<I: Index>(index: I, len: usize) -> Self {
+        Self::OutOfRange { index: I::KIND.integer(I::raw_bits(index)), len }
+    }
+}
+
 /// An error in a running kernel. The launch is abandoned, so what it was to write is unspecified, but the
 /// device stays usable. Where several threads fault, this is one of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +88,7 @@ pub struct Fault {
     pub block: Vec<usize>,
     /// The thread's position in the block.
     pub thread: Vec<usize>,
-    /// On `Checked`, the other party to a race or a divergent barrier.
+    /// The other party to a race or a divergent barrier, where that is known, as it is on `Checked`.
     pub other: Option<ThreadAt>,
 }
 

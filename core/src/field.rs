@@ -1,16 +1,16 @@
 //! Fields of tuples and structs, by name. The macro knows a field's name, and rustc finds its place.
 
-use crate::Value;
-use crate::ir::Type;
 use crate::lanes::shape::{Pair, Shape};
-use crate::lanes::{Both, Leaves, Offsets};
+use crate::lanes::{Both, Leaves, Offsets, Supply};
+use crate::{Primitive, Value};
 use std::marker::PhantomData;
 use std::mem::offset_of;
 
 /// Has the field whose key is `KEY`: its number, or a hash of its name.
 ///
 /// # Safety
-/// Following `Place` through `Value::Tail` and `Value::Head` leads to a `Type`, which is at `OFFSET`.
+/// Following `Place` through `Value::Tail` and `Value::Head` leads to a `Type`. In a [`Readable`](crate::Readable)
+/// type, it is at `OFFSET`.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot reach this field of `{Self}`",
     note = "a struct needs `#[derive(Value)]`"
@@ -56,10 +56,27 @@ impl<P: Place> Place for After<P> {
     type With<S: Shape, V: Shape> = Pair<S::First, P::With<S::Rest, V>>;
 }
 
-/// The starting point of a struct expression, whose fields are then set one by one.
+/// The key by which [`Field`] knows a named field: the FNV-1a hash of its name.
+pub const fn key(name: &str) -> u64 {
+    let (mut hash, mut at) = (0xcbf2_9ce4_8422_2325, 0);
+    while at < name.len() {
+        hash = (hash ^ name.as_bytes()[at] as u64).wrapping_mul(0x100_0000_01b3);
+        at += 1;
+    }
+    hash
+}
+
+/// Some `T`, for a place whose value is never used or has yet to be set.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn blank<T: Value>() -> T {
-    // SAFETY: `Value` promises that zero is valid.
-    unsafe { std::mem::zeroed() }
+    struct Zeros;
+    impl Supply for Zeros {
+        #[inline(always)]
+        fn give<P: Primitive>(&mut self, _: usize) -> P {
+            P::default()
+        }
+    }
+    T::put_together(0, &mut Zeros)
 }
 
 // SAFETY: both are `repr(C)` pairs, and each half is visited at its own offset. A struct's tail is a nest of these.
@@ -83,14 +100,7 @@ unsafe impl<H: Value, T: Value> Value for Both<H, T> {
         H::leaves(at, visitor);
         T::leaves(at.plus(offset_of!(Self, 1), offset_of!(Self::Lanes, 1)), visitor);
     }
-
-    fn ir_type() -> Type {
-        Type::Pair(Box::new((H::ir_type(), T::ir_type())))
-    }
 }
-
-/// What lane code and the IR hold for an `Option<T>`: whether it is `Some`, and its value if it is.
-pub type Maybe<T> = (bool, T);
 
 macro_rules! tuple_fields {
     ($([$($name:ident $key:tt)*])*) => {$( tuple_fields!(($($name)*) Here; $($name $key)*); )*};

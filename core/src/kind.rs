@@ -11,6 +11,8 @@ pub enum Kind {
     U16,
     U32,
     U64,
+    F16,
+    Bf16,
     F32,
     F64,
 }
@@ -21,9 +23,14 @@ impl Kind {
         self as u8 == other as u8
     }
 
-    /// Whether this is `f32` or `f64`.
+    /// Whether this is a float of any size.
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
+        matches!(self, Self::F32 | Self::F64) || self.is_half()
+    }
+
+    /// Whether this is `f16` or `bf16`. Each operation on one is done as an `f32`, and rounded.
+    pub const fn is_half(self) -> bool {
+        matches!(self, Self::F16 | Self::Bf16)
     }
 
     /// Whether this is a signed integer.
@@ -40,7 +47,7 @@ impl Kind {
     pub const fn size(self) -> usize {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
+            Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }

@@ -1,4 +1,4 @@
-use crate::{Buffer, Device, Dim, Element, Error, Index, Kernel, On, Result, Stream, WorkDiv};
+use crate::{Buffer, Device, Dim, Element, Error, Index, Kernel, On, Readable, Result, Stream, WorkDiv};
 use std::fmt;
 
 /// Runs copies and kernels on one device, in order. It never copies unasked.
@@ -34,7 +34,7 @@ impl<D: Device> Queue<D> {
     }
 
     /// A new buffer with a copy of `values`.
-    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T, D>> {
+    pub fn upload<T: Readable>(&self, values: &[T]) -> Result<Buffer<T, D>> {
         // SAFETY: the buffer is written whole, or dropped.
         let memory = unsafe { self.stream.allocate(size_of_val(values), false) }?;
         let mut buffer = Buffer::new(&self.device, memory, values.len());
@@ -43,12 +43,12 @@ impl<D: Device> Queue<D> {
     }
 
     /// Waits for the queue, and returns a copy of the buffer.
-    pub fn download<T: Element>(&self, buffer: &Buffer<T, D>) -> Result<Vec<T>> {
+    pub fn download<T: Readable>(&self, buffer: &Buffer<T, D>) -> Result<Vec<T>> {
         let mut values = Vec::<T>::new();
         let out_of_memory = |_| Error::OutOfMemory { bytes: buffer.bytes() as u128 };
         values.try_reserve_exact(buffer.len()).map_err(out_of_memory)?;
         let from = buffer.memory_on(&self.device)?;
-        // SAFETY: the vector has room for the buffer, which fills it, and any bits are a `T`.
+        // SAFETY: the vector has room for the buffer, which fills it, and holds only valid `T`s.
         unsafe {
             self.stream.read(values.as_mut_ptr().cast(), from, buffer.bytes())?;
             values.set_len(buffer.len());
@@ -57,21 +57,21 @@ impl<D: Device> Queue<D> {
     }
 
     /// Copies `from` over a buffer of the same length.
-    pub fn write<T: Element>(&self, to: &mut Buffer<T, D>, from: &[T]) -> Result<()> {
+    pub fn write<T: Readable>(&self, to: &mut Buffer<T, D>, from: &[T]) -> Result<()> {
         same_length(to.len(), from.len())?;
         // SAFETY: the lengths agree, and `to` is borrowed exclusively.
         unsafe { self.stream.write(to.memory_on(&self.device)?, from.as_ptr().cast(), to.bytes()) }
     }
 
     /// Waits for the queue, and copies a buffer over a slice of the same length.
-    pub fn read<T: Element>(&self, to: &mut [T], from: &Buffer<T, D>) -> Result<()> {
+    pub fn read<T: Readable>(&self, to: &mut [T], from: &Buffer<T, D>) -> Result<()> {
         same_length(to.len(), from.len())?;
-        // SAFETY: the lengths agree, and any bits are a `T`.
+        // SAFETY: the lengths agree, and the buffer holds only valid `T`s.
         unsafe { self.stream.read(to.as_mut_ptr().cast(), from.memory_on(&self.device)?, from.bytes()) }
     }
 
     /// Copies one buffer over another of the same length, on this queue's device.
-    pub fn copy<T: Element>(&self, to: &mut Buffer<T, D>, from: &Buffer<T, D>) -> Result<()> {
+    pub fn copy<T: Readable>(&self, to: &mut Buffer<T, D>, from: &Buffer<T, D>) -> Result<()> {
         same_length(to.len(), from.len())?;
         // SAFETY: the lengths agree, and `to` is borrowed exclusively.
         unsafe { self.stream.copy(to.memory_on(&self.device)?, from.memory_on(&self.device)?, to.bytes()) }

@@ -1,17 +1,20 @@
 use crate::ir::Type;
-use crate::lanes::{Both, Flags, Leaves, Offsets, WIDTH};
-use crate::{Dim, Kind, Primitive, U1};
+use crate::lanes::{Both, Flags, Leaves, Offsets, Sink, Supply, WIDTH};
+use crate::{Kind, Primitive};
 use std::mem::{offset_of, transmute_copy};
 
-/// What a kernel can hold in a variable or take by value: numbers, `bool`, [`Vector`](crate::Vector), and
-/// arrays, tuples (up to 8 fields) and structs of those. A struct needs `#[derive(Clone, Copy, Value)]`.
+/// What a kernel can hold in a variable or take by value: numbers, `bool`, `Complex`, [`Vector`](crate::Vector),
+/// field-less enums, and arrays, tuples (up to 8 fields), `Option`s and structs of those. A struct or an enum needs
+/// `#[derive(Clone, Copy, Value)]`.
 ///
 /// # Safety
-/// All zero bits are a valid `Self` and a valid `Lanes`. `leaves` visits each primitive once, at its true
-/// offsets. `Lanes` has the layout of `Both<Head::Lanes, Tail::Lanes>`. Derive it; do not write it.
+/// `leaves` visits each primitive once, at its true offset in the lanes.
+/// `Lanes` has the layout of `Both<Head::Lanes, Tail::Lanes>`. Derive it; do not write it.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot hold a `{Self}`",
-    note = "kernels hold numbers, `bool`, `Vector`, and arrays and tuples of those; a struct needs `#[derive(Value)]`"
+    note = "kernels hold numbers, `bool`, `Complex`, `Vector`, and arrays, tuples and `Option`s of those",
+    note = "a struct or a field-less enum needs `#[derive(Value)]`; `f16` and `bf16` need guanaco's feature `half`",
+    note = "a struct that holds slices derives `Arguments`, and is written with its lifetime: `Name<'_>`"
 )]
 pub unsafe trait Value: Copy + Send + Sync + 'static {
     /// One value for each lane of a group, with each primitive's lanes side by side.
@@ -32,9 +35,37 @@ pub unsafe trait Value: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     fn from_parts(head: Self::Head, tail: Self::Tail) -> Self;
     #[doc(hidden)]
-    fn leaves(at: Offsets, visitor: &mut impl Leaves);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaves(at: Offsets, visitor: &mut impl Leaves) {
+        Self::Head::leaves(at, visitor);
+        Self::Tail::leaves(at.plus(0, tail_lanes::<Self>()), visitor);
+    }
+
     #[doc(hidden)]
-    fn ir_type() -> Type;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take_apart(value: &Self, at: usize, sink: &mut impl Sink) {
+        let (head, tail) = Self::into_parts(*value);
+        Self::Head::take_apart(&head, at, sink);
+        Self::Tail::take_apart(&tail, at + tail_lanes::<Self>(), sink);
+    }
+
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put_together(at: usize, supply: &mut impl Supply) -> Self {
+        let head = Self::Head::put_together(at, supply);
+        Self::from_parts(head, Self::Tail::put_together(at + tail_lanes::<Self>(), supply))
+    }
+
+    #[doc(hidden)]
+    fn ir_type() -> Type {
+        Type::Pair(Box::new((Self::Head::ir_type(), Self::Tail::ir_type())))
+    }
+}
+
+/// Where the lanes of a value's tail start.
+#[inline(always)]
+const fn tail_lanes<T: Value>() -> usize {
+    offset_of!(Both<<T::Head as Value>::Lanes, <T::Tail as Value>::Lanes>, 1)
 }
 
 /// A tuple that has room for one more field in front.
@@ -42,20 +73,6 @@ pub unsafe trait Value: Copy + Send + Sync + 'static {
 pub trait Tuple: Value {
     /// This tuple behind `H`.
     type After<H: Value>: Value<Head = H, Tail = Self>;
-}
-
-/// An array or a [`Vector`](crate::Vector).
-///
-/// # Safety
-/// `Self` has the layout of `[Item; LEN]`, and its lanes that of `[Item::Lanes; LEN]`.
-#[diagnostic::on_unimplemented(message = "a kernel cannot index a `{Self}`")]
-pub unsafe trait Indexed: Value {
-    /// One element.
-    type Item: Value;
-    /// Says which element of a thread's position differs from lane to lane.
-    type Axes: Dim;
-    /// The number of elements.
-    const LEN: usize;
 }
 
 /// Converts between two spellings of one type, where the trait system cannot see that they are the same.
@@ -90,7 +107,7 @@ pub(crate) use undivided;
 
 macro_rules! primitives {
     ($($ty:ty => $lanes:ty),*) => {$(
-        // SAFETY: zero is a valid primitive, and a primitive is its own only leaf.
+        // SAFETY: a primitive is its own only leaf.
         unsafe impl Value for $ty {
             const AS_PRIMITIVE: Option<Kind> = Some(Self::KIND);
             type Lanes = $lanes;
@@ -99,6 +116,16 @@ macro_rules! primitives {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn leaves(at: Offsets, visitor: &mut impl Leaves) {
                 visitor.leaf::<Self>(at);
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn take_apart(value: &Self, at: usize, sink: &mut impl Sink) {
+                sink.take(*value, at);
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn put_together(at: usize, supply: &mut impl Supply) -> Self {
+                supply.give(at)
             }
 
             fn ir_type() -> Type {
@@ -111,50 +138,12 @@ macro_rules! primitives {
 
 primitives!(bool => Flags);
 primitives!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
+#[cfg(feature = "half")]
+primitives!(half::f16, half::bf16);
 
 /// What the host's memory for values is aligned to, and so the most that one may ask. It is a cache line, so that an
 /// aligned run of lanes never straddles two.
 pub const MAX_ALIGNMENT: usize = 64;
-
-/// Refuses, when the kernel is compiled, a value that would exhaust a thread's stack.
-pub const fn fits_a_thread<T>() {
-    assert!(
-        size_of::<T>() <= 64 << 10,
-        "an array in a kernel holds at most 64 KiB; use a shared array or a buffer"
-    );
-}
-
-/// Visits the leaves of each element in turn.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn element_leaves<T: Indexed>(at: Offsets, visitor: &mut impl Leaves) {
-    let (value, lanes) = (size_of::<T::Item>(), size_of::<<T::Item as Value>::Lanes>());
-    for element in 0..T::LEN {
-        T::Item::leaves(at.plus(element * value, element * lanes), visitor);
-    }
-}
-
-// SAFETY: an array is its elements, in both layouts.
-unsafe impl<T: Value, const N: usize> Value for [T; N] {
-    type Lanes = [T::Lanes; N];
-    undivided!();
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leaves(at: Offsets, visitor: &mut impl Leaves) {
-        element_leaves::<Self>(at, visitor);
-    }
-
-    fn ir_type() -> Type {
-        const { fits_a_thread::<Self>() };
-        Type::Array(Box::new(T::ir_type()), N)
-    }
-}
-
-// SAFETY: the layouts are the stated ones by definition.
-unsafe impl<T: Value, const N: usize> Indexed for [T; N] {
-    type Item = T;
-    type Axes = U1;
-    const LEN: usize = N;
-}
 
 // SAFETY: it has no bits and no leaves.
 unsafe impl Value for () {
@@ -163,6 +152,12 @@ unsafe impl Value for () {
 
     #[inline]
     fn leaves(_: Offsets, _: &mut impl Leaves) {}
+
+    #[inline]
+    fn take_apart((): &Self, _: usize, _: &mut impl Sink) {}
+
+    #[inline]
+    fn put_together(_: usize, _: &mut impl Supply) {}
 
     fn ir_type() -> Type {
         Type::Unit
@@ -192,10 +187,6 @@ macro_rules! tuple {
             fn leaves(at: Offsets, visitor: &mut impl Leaves) {
                 Head::leaves(at.plus(offset_of!(Self, 0), 0), visitor);
                 tuple!(@fields at, visitor, 0, Head; $($name $field)*);
-            }
-
-            fn ir_type() -> Type {
-                Type::Pair(Box::new((Head::ir_type(), Self::Tail::ir_type())))
             }
         }
 

@@ -1,8 +1,11 @@
+use crate::indexed::by_element;
 use crate::ir::Type;
-use crate::lanes::{Leaves, Offsets};
-use crate::value::{element_leaves, undivided};
-use crate::{Dim, Index, Indexed, U1, U2, U3, U4, Value};
+use crate::lanes::{Leaves, Offsets, Sink, Supply};
+use crate::number::Same;
+use crate::value::undivided;
+use crate::{Dim, Index, Indexed, MAX_DIMS, U1, U2, U3, U4, Value};
 use std::fmt;
+use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
 /// An index or an extent in `D` dimensions. The last axis is the fastest: a 2-D one is `[row, column]`.
@@ -15,6 +18,14 @@ impl<I: Index, D: Dim> Vector<I, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_fn(component: impl FnMut(usize) -> I) -> Self {
         Self(D::array(component))
+    }
+
+    /// The vector of the first few of these.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn leading(components: [I; MAX_DIMS]) -> Self {
+        // SAFETY: it has the layout of an array that is no longer.
+        unsafe { Same { from: components }.to }
     }
 }
 
@@ -39,9 +50,10 @@ arrays!(1 U1, 2 U2, 3 U3, 4 U4);
 impl<I: Index, D: Dim> Deref for Vector<I, D> {
     type Target = [I];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[I] {
-        self.0.as_ref()
+        // SAFETY: `GenericArray` has the layout of an array. Its own methods cost a debug build several calls.
+        unsafe { &*std::ptr::slice_from_raw_parts(&raw const *self as *const I, D::USIZE) }
     }
 }
 
@@ -74,16 +86,7 @@ unsafe impl<I: Index, D: Dim> Sync for Vector<I, D> {}
 // SAFETY: `GenericArray` has the layout of an array.
 unsafe impl<I: Index, D: Dim> Value for Vector<I, D> {
     type Lanes = D::Array<I::Lanes>;
-    undivided!();
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leaves(at: Offsets, visitor: &mut impl Leaves) {
-        element_leaves::<Self>(at, visitor);
-    }
-
-    fn ir_type() -> Type {
-        Type::Array(Box::new(I::ir_type()), D::USIZE)
-    }
+    by_element!(I);
 }
 
 // SAFETY: `GenericArray` has the layout of an array.

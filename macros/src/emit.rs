@@ -1,8 +1,10 @@
 //! Names and fragments that the products share.
 
-use crate::tree::{Barriers, Callee, Label, Mem, Names, Operand, Var};
+use crate::tree::{
+    Barriers, Callee, Dispatch, Function, Label, Mem, Names, Operand, Operation, Origin, Slice, Var,
+};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Member, Path, PathArguments};
 
@@ -42,13 +44,38 @@ impl Var {
 }
 
 impl Operand {
-    /// As an argument, where values are held under this prefix.
+    /// As an argument or a parameter, where values are held under this prefix.
     pub fn tokens(self, prefix: &str) -> TokenStream {
         match self {
             Self::Acc => quote!(__acc),
             Self::Value(var) => var.named(prefix).into_token_stream(),
-            Self::Memory(memory) => memory.into_token_stream(),
+            Self::Fields(memory) => memory.into_token_stream(),
+            Self::Slice(Slice { memory, window: None }) if prefix == "stored" => {
+                quote!(#memory.lent_stored())
+            }
+            Self::Slice(Slice { memory, window: None }) => quote!(#memory.lent()),
+            Self::Slice(Slice { memory, window: Some(window) }) => {
+                let (start, len) = (window.start.named(prefix), window.len.named(prefix));
+                quote!((#memory, #start, #len))
+            }
         }
+    }
+}
+
+impl Function {
+    /// What each product of the tree starts with. `shared` gives the array with these generics and this number.
+    pub fn preamble(&self, shared: impl Fn(&TokenStream, usize) -> TokenStream) -> TokenStream {
+        let memories = self.memories.iter().enumerate().filter_map(|(nth, memory)| {
+            let value = match &memory.origin {
+                Origin::Parameter => return None,
+                Origin::Shared(generics) => shared(generics, nth),
+                Origin::Field(fields, member) => quote!(#fields.0.#member),
+            };
+            let name = Mem(nth);
+            Some(quote!(let #name = #value;))
+        });
+        let (items, witnesses) = (&self.items, Barriers::within(&self.body).witnesses());
+        quote!(use #Rt::in_scope::*; #(#items)* #witnesses #(#memories)*)
     }
 }
 
@@ -59,7 +86,11 @@ impl Names {
     }
 
     pub fn site(&self, var: Var) -> TokenStream {
-        site(self.span(var))
+        self.site_at(self.span(var))
+    }
+
+    pub fn site_at(&self, span: Span) -> TokenStream {
+        if self.blames_caller { quote!(__site) } else { site(span) }
     }
 }
 
@@ -70,7 +101,7 @@ pub fn site(span: Span) -> TokenStream {
 }
 
 /// The type that `#[device]` declares beside the helper at `path`, and the call's turbofish.
-fn twin_type(path: &Path) -> (Path, PathArguments) {
+pub fn twin_type(path: &Path) -> (Path, PathArguments) {
     let mut path = path.clone();
     let turbofish = path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
     (path, turbofish.unwrap_or_default())
@@ -89,7 +120,7 @@ pub fn method_twin(name: &Ident, product: &str) -> Ident {
 
 impl Callee {
     /// A call to one product of it. A method is found through something of its receiver's type.
-    pub fn call(&self, product: &str, operands: &[Operand], arguments: TokenStream) -> TokenStream {
+    pub fn call(&self, product: &str, receiver: Option<TokenStream>, arguments: TokenStream) -> TokenStream {
         let function = match self {
             Self::Function(path) => twin(path, product),
             Self::Associated(function) => {
@@ -103,8 +134,8 @@ impl Callee {
                 function.into_token_stream()
             }
             Self::Method { name, turbofish, is_mutable } => {
-                let (receiver, name) = (operands[0].tokens("v"), method_twin(name, product));
-                let place = if *is_mutable { quote!(#Rt::scalar::InLocalVariable) } else { quote!(()) };
+                let name = method_twin(name, product);
+                let place = if *is_mutable { quote!(#Rt::scalar::Assignable) } else { quote!(()) };
                 return quote!(#receiver.stand_in().#name #turbofish(#place, #arguments));
             }
         };
@@ -112,22 +143,56 @@ impl Callee {
     }
 }
 
-/// The key by which `Field` knows a field: its number, or the FNV-1a hash of its name.
+/// The type that names an operator, given its intrinsic.
+pub fn operator(dispatch: Dispatch, name: &Ident) -> TokenStream {
+    match dispatch {
+        Dispatch::Assigning => quote!(#Rt::operator::Assigning<#Rt::kernel_methods::#name>),
+        Dispatch::Call => quote!(#Rt::operator::Call),
+        Dispatch::Operator | Dispatch::Method => quote!(#Rt::kernel_methods::#name),
+    }
+}
+
+impl Operation {
+    /// A call to one product of it, which takes `context` first. A unary operator is given its operand twice.
+    pub fn call(&self, product: &str, context: TokenStream, site: TokenStream) -> TokenStream {
+        let (operands, span) = (&self.operands, self.name.span().resolved_at(Span::call_site()));
+        let (first, last) = (operands[0], operands[operands.len() - 1]);
+        if self.dispatch == Dispatch::Method {
+            let name = method_twin(&self.name, product);
+            return quote_spanned!(span=> #first.stand_in().#name(#site, #context, #(#operands),*));
+        }
+        let (operator, shapes) =
+            (operator(self.dispatch, &self.name), (product == "lanes").then(|| quote!(, _, _)));
+        let product = Ident::new(product, span);
+        quote_spanned!(span=> #Rt::operate::#product::<#operator, _, _ #shapes>(#context, #first, #last, #site))
+    }
+}
+
+/// The key by which `Field` knows a field.
 pub fn field_key(member: &Member) -> u64 {
     match member {
         Member::Unnamed(number) => number.index.into(),
-        Member::Named(name) => {
-            name.unraw().to_string().bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-                (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-            })
-        }
+        Member::Named(name) => guanaco_core::field::key(&name.unraw().to_string()),
+    }
+}
+
+impl Barriers {
+    /// Declares what carries each call's answer.
+    pub fn witnesses(&self) -> TokenStream {
+        self.calls.iter().map(|call| quote!(let #call = #Rt::waits::Waits::OPEN;)).collect()
+    }
+
+    /// What a function with these returns beside its result.
+    pub fn answer(&self) -> TokenStream {
+        let Self { certain, calls } = self;
+        quote!(#Rt::waits::Waits::<#Rt::waits::Known<#certain>>::OPEN #(.or(#calls))*)
     }
 }
 
 impl ToTokens for Barriers {
-    /// A constant that says whether there is one.
+    /// Whether there is one.
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let (certain, helpers) = (self.certain, self.helpers.iter().map(|path| twin_type(path).0));
-        tokens.extend(quote!((#certain #(| #helpers::HAS_BARRIER)*)));
+        let Self { certain, calls } = self;
+        tokens.extend(if *certain { quote!(true) } else { quote!((false #(| #calls.is_yes())*)) });
     }
 }

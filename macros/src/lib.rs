@@ -3,6 +3,7 @@
 //! `parse` turns a function into the `tree`, `passes` simplify it, and each of `scalar`, `ir` and `lanes` makes
 //! one product. None of them knows a type: the code that they emit lets rustc infer each one.
 
+mod desugar;
 mod emit;
 mod ir;
 mod item;
@@ -30,25 +31,53 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Lets kernels call a function, or the methods of an `impl` or a trait, from any crate. What takes no `acc` stays
 /// ordinary Rust on the host.
 ///
-/// A free function may take `acc`, and then wait at barriers and declare shared arrays. Its name is taken as a type
-/// name too, so a module beside it cannot have the same one.
+/// One that takes `acc` may wait at barriers and declare shared arrays. On the `impl` of an operator's trait, it lets
+/// kernels use that operator. A free function's name is taken as a type name too, so a module beside it cannot have
+/// the same one.
 #[proc_macro_attribute]
 pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, |item| match item {
         Item::Fn(function) => item::helper(&function),
-        Item::Impl(block) => item::implementation(block),
+        Item::Impl(block) => item::implementation(&block),
         Item::Trait(definition) => item::trait_definition(definition),
         other => Err(Error::new_spanned(other, "`#[device]` goes on a function, an `impl` or a trait")),
     })
 }
 
-/// Lets kernels hold a struct whose fields they can hold. It must be `Copy`.
+/// Lets kernels hold a field-less enum, or a struct whose fields they can hold. It must be `Copy`.
 #[proc_macro_derive(Value)]
 pub fn value(item: TokenStream) -> TokenStream {
     expand(TokenStream::new(), item, |item| match item {
-        Item::Struct(definition) => item::value(&definition),
-        other => Err(Error::new_spanned(other, "`Value` is derived for structs")),
+        Item::Struct(definition) => item::structure(&definition),
+        Item::Enum(definition) => item::enumeration(&definition),
+        other => Err(Error::new_spanned(other, "`Value` is derived for structs and enums")),
     })
+}
+
+/// Lets a kernel take a struct of slices and values as one parameter, written with its lifetime: `Name<'_>`.
+///
+/// The host passes a `NameArgs`, which this declares. It has the same fields, with a buffer for each slice.
+#[proc_macro_derive(Arguments)]
+pub fn arguments(item: TokenStream) -> TokenStream {
+    expand(TokenStream::new(), item, |item| match item {
+        Item::Struct(definition) => item::arguments(&definition),
+        other => Err(Error::new_spanned(other, "`Arguments` is derived for structs")),
+    })
+}
+
+/// Gives kernels the methods or the operator of a type from another crate. Methods need the name of a trait to go in.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn library(name: TokenStream, item: TokenStream) -> TokenStream {
+    let expanded = syn::parse(name).and_then(|name| item::library(name, &syn::parse(item)?));
+    expanded.unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// The products of each intrinsic that is a method.
+#[doc(hidden)]
+#[proc_macro]
+pub fn intrinsic_methods(_: TokenStream) -> TokenStream {
+    item::intrinsic_methods().into()
 }
 
 fn expand(

@@ -4,39 +4,6 @@ use crate::harness::*;
 use guanaco::Result;
 use guanaco::prelude::*;
 
-/// Defines a test that applies each expression to every pair of `$values`, with both operands differing between
-/// threads, and compares the bits with the host's.
-macro_rules! pairs {
-    ($test:ident, $ty:ty, $values:expr, $as_bits:expr, [$($function:ident = |$a:ident, $b:ident| $result:expr;)*]) => {
-        fn $test(queue: &TestQueue) -> Result<()> {
-            $(#[device]
-            fn $function($a: $ty, $b: $ty) -> $ty {
-                $result
-            })*
-
-            #[kernel]
-            fn apply<A: Acc<Dim = U1>>(acc: &A, out: &mut [$ty], values: &[$ty]) {
-                let (g, count) = (acc.global_idx(), acc.global_count());
-                let results = [$($function(values[g / values.len()], values[g % values.len()])),*];
-                for at in 0..results.len() {
-                    out[at * count + g] = results[at];
-                }
-            }
-
-            let (values, functions): (&[$ty], &[(&str, fn($ty, $ty) -> $ty)]) = (&$values, &[$((stringify!($function), $function)),*]);
-            let (count, on_device) = (values.len() * values.len(), queue.upload(values)?);
-            let got = output(queue, count * functions.len(), |out| queue.launch(blocks_of(1, count), apply(out, &on_device)))?;
-            for ((name, function), got) in functions.iter().zip(got.chunks(count)) {
-                for (at, &got) in got.iter().enumerate() {
-                    let (a, b) = (values[at / values.len()], values[at % values.len()]);
-                    assert_eq!($as_bits(got), $as_bits(function(a, b)), "{name}({a:?}, {b:?}) gave {got:?}");
-                }
-            }
-            Ok(())
-        }
-    };
-}
-
 macro_rules! integers {
     ($($test:ident $ty:ty),*) => {$(
         pairs!($test, $ty, [0, 1, 2, 7, 8, 33, 100, <$ty>::MAX - 1, <$ty>::MAX, <$ty>::MIN, <$ty>::MIN + 1, !0, !6], std::convert::identity, [
@@ -60,20 +27,38 @@ macro_rules! integers {
             checked_sums = |a, b| a.checked_add(b).unwrap_or(42) ^ a.checked_sub(b).unwrap_or(17) << 1;
             checked_products = |a, b| a.checked_mul(b).unwrap_or(42);
             checked_quotients = |a, b| a.checked_div(b).unwrap_or(42) ^ a.checked_rem(b).unwrap_or(17) << 1;
+            saturating_mul = |a, b| a.saturating_mul(b);
+            bytes = |a, b| a.swap_bytes() ^ (b.leading_ones() + 9 * b.trailing_ones()) as $ty;
+            powers = |a, b| a.wrapping_pow(b as u32 % 70) ^ a.checked_pow(b as u32 % 9).unwrap_or(5) ^ (a % 3).pow(b as u32 % 7);
+            saturating_pow = |a, b| a.saturating_pow(b as u32 % 9);
+            overflowing = |a, b| {
+                let ((sum, x), (difference, y), (product, z)) = (a.overflowing_add(b), a.overflowing_sub(b), a.overflowing_mul(b));
+                (sum ^ difference ^ product).wrapping_add(x as $ty + 2 * y as $ty + 4 * z as $ty)
+            };
+            checked_others = |a, b| a.checked_neg().unwrap_or(3) ^ a.checked_shl(b as u32).unwrap_or(5) ^ a.checked_shr(b as u32).unwrap_or(9);
+            wrapping_quotients = |a, b| if b == 0 { 0 } else { a.wrapping_div(b) ^ a.wrapping_rem(b) };
+            logarithms = |a, b| a.max(0).isqrt() ^ b.max(1).ilog2() as $ty;
+            distance = |a, b| (a.abs_diff(b) as $ty).wrapping_add(a.cmp(&b) as $ty);
             narrowed = |a, b| (a as i8 as u32 ^ b as u16 as u32) as $ty;
             through_floats = |a, b| (a as f32) as $ty ^ (b as f64 * 0.5) as $ty;
         ]);
     )*};
 }
 
-integers!(on_i8 i8, on_u8 u8, on_i16 i16, on_u32 u32, on_i32 i32, on_i64 i64, on_usize usize);
+integers!(on_i8 i8, on_u8 u8, on_i16 i16, on_u16 u16, on_u32 u32, on_i32 i32, on_i64 i64, on_usize usize);
 
 pairs!(on_unsigned, u8, [0, 1, 2, 6, 15, 16, 17, 128, 255], std::convert::identity, [
-    saturating_mul = |a, b| a.saturating_mul(b);
-    abs_diff = |a, b| a.abs_diff(b);
+    rounded_up = |a, b| (a / 2).next_power_of_two() ^ (a / 2).next_multiple_of(b / 2 + 1);
+    other_sign = |a, b| a.cast_signed().unsigned_abs() ^ (b as i8).cast_unsigned() ^ (a as i8).is_negative() as u8 ^ (b as i8).is_positive() as u8;
     div_ceil = |a, b| a.div_ceil(b | 1);
     tests = |a, b| a.is_multiple_of(b) as u8 + 2 * a.is_power_of_two() as u8;
     signs = |a, b| ((a as i8).signum() + (b as i8 | 1).abs() / 2) as u8;
+]);
+
+// Around these squares, the root of the nearest `f64` is not the root of the integer.
+pairs!(on_large_squares, u64, [0, 1, 94_906_265, 94_906_267, 3_037_000_499, (1 << 31) + 1, u32::MAX as u64], std::convert::identity, [
+    below = |a, b| (a * a).saturating_sub(b & 1).isqrt();
+    above = |a, b| (a * a + b).isqrt();
 ]);
 
 macro_rules! floats {
@@ -97,6 +82,12 @@ macro_rules! floats {
             sign = |a, b| if b.is_nan() { -a } else { a.copysign(b) };
             euclid = |a, b| a.rem_euclid(b) + a.div_euclid(b);
             ties = |a, b| a.round_ties_even() + b.fract() * a.signum();
+            bits = |a, b| if a.is_nan() || b.is_nan() { 0.0 } else { $ty::from_bits(a.to_bits() ^ (b.to_bits() & 255)) };
+            signs = |a, b| (a.is_nan() || a.is_sign_negative()) as u8 as $ty - (b.is_nan() || b.is_sign_positive()) as u8 as $ty * 4.0;
+            angles = |a, b| a.to_degrees() - b.to_radians();
+            powers = |a, b| a.powi(2) + a.powi(b as i32 % 2);
+            ordering = |a, b| match a.partial_cmp(&b) { Some(order) => order as i8 as $ty, None => 7.0 };
+            literals = |a, b| if a < b { $ty::NAN } else if a > b { $ty::NEG_INFINITY } else { 0.1 + 1e-40 };
             floor = |a, _b| a.floor();
             ceil = |a, _b| a.ceil();
             trunc = |a, _b| a.trunc();
@@ -153,5 +144,6 @@ fn threads_that_are_off_do_not_divide(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-conformance!(on_unsigned, on_i8, on_u8, on_i16, on_u32, on_i32, on_i64, on_usize, on_f32, on_f64);
+conformance!(on_large_squares);
+conformance!(on_unsigned, on_i8, on_u8, on_i16, on_u16, on_u32, on_i32, on_i64, on_usize, on_f32, on_f64);
 conformance!(operators_wrap_as_in_a_release_build, threads_that_are_off_do_not_divide);

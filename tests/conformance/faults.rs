@@ -78,9 +78,9 @@ fn each_cause(queue: &TestQueue) -> Result<()> {
         (Cause::DivisionOverflow, MISBEHAVE + 8),
         (Cause::OutOfRange { index: 3, len: 3 }, MISBEHAVE + 9),
         (Cause::OutOfRange { index: 8, len: 8 }, MISBEHAVE + 10),
-        (Cause::Panic("assertion failed: a message with \"quotes\" */ and \\"), MISBEHAVE + 11),
-        (Cause::Panic("entered unreachable code"), MISBEHAVE + 12),
-        (Cause::Panic("the step of `step_by` must be positive"), MISBEHAVE + 13),
+        (Cause::Panic("a message with \"quotes\" */ and \\".into()), MISBEHAVE + 11),
+        (Cause::Panic("internal error: entered unreachable code".into()), MISBEHAVE + 12),
+        (Cause::Panic("the step of `step_by` must be positive".into()), MISBEHAVE + 13),
         (Cause::OutOfRange { index: 160, len: 160 }, MISBEHAVE + 16),
     ];
     let (mut out, division) = (queue.zeros(160)?, WorkDiv::new([2, 2], [2, 20], [1, 1]));

@@ -5,20 +5,31 @@
 
 #[macro_use]
 mod harness;
+#[macro_use]
+mod pairs;
 
 mod aggregates;
+mod arguments;
 mod arithmetic;
 mod barriers;
 mod closures;
+mod complex;
 mod control;
 mod elements;
+mod enums;
 mod faults;
+mod functions;
+mod halves;
 mod helpers;
 mod indices;
 mod long_kernel;
 mod loop_axes;
+mod methods;
+mod operators;
 mod options;
+mod printing;
 mod queues;
+mod slices;
 mod solve;
 mod structs;
 mod tested_device;

@@ -62,7 +62,7 @@ fn get_is_none_out_of_range(queue: &TestQueue) -> Result<()> {
         fault_of(queue, queue.launch(blocks_of(1, 4), neighbours(&mut queue.zeros(4)?, &values, true)));
     assert_eq!(
         (fault.cause, fault.thread),
-        (Cause::Panic("called `Option::unwrap()` on a `None` value"), vec![3])
+        (Cause::Panic("called `Option::unwrap()` on a `None` value".into()), vec![3])
     );
     Ok(())
 }

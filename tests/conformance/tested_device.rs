@@ -3,7 +3,8 @@
 
 use guanaco::prelude::*;
 use guanaco::{Properties, Result};
-use guanaco_core::kernel::{Argument, Code};
+use guanaco_core::arguments::Argument;
+use guanaco_core::kernel::Code;
 use guanaco_core::{Extents, Stream};
 use guanaco_cuda::{Compiler, CudaDriver};
 use guanaco_gpu::{Driver, Kernels, Launch};
@@ -81,18 +82,14 @@ impl Stream for TestedStream {
         unsafe { self.inner.copy(to, from, bytes) }
     }
 
-    unsafe fn launch<C: Code, const N: usize>(
-        &self,
-        extents: &Extents,
-        arguments: [Argument<'_, Memory>; N],
-    ) -> Result<()> {
+    unsafe fn launch<C: Code>(&self, extents: &Extents, arguments: &[Argument<'_, Memory>]) -> Result<()> {
         if self.compiles {
             let compiler = COMPILER.as_ref().expect("it was there when the device was made");
-            COMPILED.select::<C>(&Launch::new(extents, &arguments, |_, _| Ok(0))?, &|source| {
+            COMPILED.select::<C>(&Launch::new(extents, arguments, |_, _| Ok(0))?, &|source| {
                 compiler.compile(C::NAME, source).map(drop)
             })?;
         }
-        unsafe { self.inner.launch::<C, N>(extents, arguments) }
+        unsafe { self.inner.launch::<C>(extents, arguments) }
     }
 
     fn wait(&self) -> Result<()> {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 /// As on GPUs, so that a work division that runs here runs there.
 pub(crate) const MAX_BLOCK_THREADS: usize = 1024;
 pub(crate) const MAX_SHARED_BYTES: usize = 64 << 20;
+pub(crate) const WARP_SIZE: usize = 32;
 
 pub(crate) fn too_much_shared(kernel: &'static str, needed: usize) -> Error {
     Error::KernelTooLarge { kernel, resource: "bytes of shared memory", needed, limit: MAX_SHARED_BYTES }
@@ -55,19 +56,25 @@ pub(crate) static PROPERTIES: LazyLock<Properties> = LazyLock::new(|| Properties
     max_block_threads: MAX_BLOCK_THREADS,
     max_grid_blocks: isize::MAX as usize,
     max_shared_bytes: MAX_SHARED_BYTES,
+    warp_size: WARP_SIZE,
 });
 
 /// Defines a device that runs lane code. They differ only in how they share out blocks.
 macro_rules! device {
     ($(#[$doc:meta])* $device:ident, $name:literal) => {
         $(#[$doc])*
+        ///
+        /// In a debug build it runs one thread at a time on the calling core, since unoptimised vector code is slower.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub struct $device($crate::InstructionSet);
+        pub struct $device {
+            widest: $crate::InstructionSet,
+            is_limited: bool,
+        }
 
         impl $device {
             /// The same processor, held to `widest` or less. Results do not depend on it; speed does.
             pub fn limited_to(self, widest: $crate::InstructionSet) -> Self {
-                Self(self.0.min(widest))
+                Self { widest: self.widest.min(widest), is_limited: true }
             }
         }
 
@@ -75,7 +82,7 @@ macro_rules! device {
             type Stream = $crate::stream::HostStream<Self>;
 
             fn open(ordinal: usize) -> guanaco_core::Result<Self> {
-                $crate::host::open($name, ordinal).map(Self)
+                $crate::host::open($name, ordinal).map(|widest| Self { widest, is_limited: false })
             }
 
             fn properties(&self) -> &guanaco_core::Properties {
@@ -83,9 +90,13 @@ macro_rules! device {
             }
         }
 
-        impl From<$device> for $crate::InstructionSet {
-            fn from(device: $device) -> Self {
-                device.0
+        impl $crate::stream::Vectors for $device {
+            fn widest(self) -> $crate::InstructionSet {
+                self.widest
+            }
+
+            fn is_limited(self) -> bool {
+                self.is_limited
             }
         }
 

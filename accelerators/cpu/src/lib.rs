@@ -1,14 +1,16 @@
 //! The CPU accelerators of guanaco, on which a vector lane is a thread. Depend on `guanaco` instead.
 
+mod checked;
 mod deep_stack;
 mod host;
 mod memory;
+mod scratch;
 mod serial;
 mod stream;
 mod threaded;
 
-pub mod checked;
 pub mod lanes;
+pub mod scalar;
 
 pub use checked::Checked;
 pub use host::InstructionSet;

@@ -1,15 +1,24 @@
 use crate::memory::HostMemory;
-use crate::{InstructionSet, deep_stack};
-use guanaco_core::kernel::{Argument, Code, Job};
+use crate::{InstructionSet, deep_stack, scalar};
+use guanaco_core::arguments::Argument;
+use guanaco_core::kernel::{Code, Job};
 use guanaco_core::{Extents, Level, Result, Stream};
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::ptr;
 
 /// Runs the blocks with these numbers.
 pub type RunBlocks<'a> = &'a (dyn Fn(Range<usize>) -> Result<()> + Sync);
 
+/// Which lane code a device runs.
+pub trait Vectors: Copy {
+    fn widest(self) -> InstructionSet;
+    /// Whether that was asked for by name.
+    fn is_limited(self) -> bool;
+}
+
 /// How a device that runs lane code shares out blocks.
-pub trait Schedule: Copy + Into<InstructionSet> + Send + Sync + 'static {
+pub trait Schedule: Vectors + Send + Sync + 'static {
     /// Runs each of `0..blocks` once, or until one fails.
     fn spread(blocks: usize, run: RunBlocks<'_>) -> Result<()>;
 }
@@ -22,10 +31,26 @@ pub trait Runner: Copy + Send + Sync + 'static {
 }
 
 impl<D: Schedule> Runner for D {
+    #[allow(
+        clippy::collapsible_if,
+        reason = "rustc drops a branch only if its whole condition is a constant"
+    )]
     unsafe fn run<C: Code>(self, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()> {
-        let job = Job { extents, arguments, vector_bits: self.into() as u32 };
-        // SAFETY: the caller's promise.
-        D::spread(extents.count(Level::Blocks), &|blocks| deep_stack::run(|| unsafe { C::run(&job, blocks) }))
+        // A build compiles only the products that it can run.
+        if const { !C::IS_DEBUG_BUILD || cfg!(feature = "debug-lanes") } {
+            if !C::IS_DEBUG_BUILD || self.is_limited() {
+                let job = Job { extents, arguments, vector_bits: self.widest() as u32 };
+                // SAFETY: the caller's promise.
+                let run = |blocks| deep_stack::run(|| unsafe { C::run(&job, blocks) });
+                return D::spread(extents.count(Level::Blocks), &run);
+            }
+        }
+        if const { C::IS_DEBUG_BUILD } {
+            // SAFETY: the caller's promise.
+            unsafe { scalar::run(C::NAME, C::run_threads, extents, arguments, scalar::Settings::UNWATCHED) }
+        } else {
+            unreachable!("an optimised build runs lane code")
+        }
     }
 }
 
@@ -61,17 +86,18 @@ impl<D: Runner> Stream for HostStream<D> {
         unsafe { self.write(to, from.start(), bytes) }
     }
 
-    unsafe fn launch<C: Code, const N: usize>(
+    unsafe fn launch<C: Code>(
         &self,
         extents: &Extents,
-        arguments: [Argument<'_, HostMemory>; N],
+        arguments: &[Argument<'_, HostMemory>],
     ) -> Result<()> {
-        let arguments = arguments.map(|argument| match argument {
+        let raw = |argument: &Argument<'_, HostMemory>| match *argument {
             Argument::Slice { memory, len, .. } => ptr::slice_from_raw_parts_mut(memory.start(), len),
             Argument::Value(value) => {
                 ptr::slice_from_raw_parts_mut(ptr::from_ref(value).cast_mut().cast(), 1)
             }
-        });
+        };
+        let arguments: SmallVec<[_; 12]> = arguments.iter().map(raw).collect();
         // SAFETY: the caller vouches for the arguments and the extents, and they outlive this call.
         unsafe { self.0.run::<C>(extents, &arguments) }
     }

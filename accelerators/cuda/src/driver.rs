@@ -60,6 +60,7 @@ impl CudaDriver {
             max_block_threads: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             max_grid_blocks: attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
             max_shared_bytes: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?,
+            warp_size: attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
         })
     }
 
@@ -76,7 +77,14 @@ impl CudaDriver {
 
 impl Driver for CudaDriver {
     const NAME: &'static str = "cuda";
-    const DIALECT: Dialect = Dialect { register_32: "+r", register_64: "+l" };
+    const DIALECT: Dialect = Dialect {
+        register_32: "+r",
+        register_64: "+l",
+        f16_conversions: r#"
+__device__ __forceinline__ f32 widen(u16 bits) { f32 value; asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits)); return value; }
+__device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); return bits; }
+"#,
+    };
     type Stream = Stream;
     type Function = Handle<sys::CUfunction>;
 

@@ -5,17 +5,23 @@
 use crate::memory::{GpuMemory, RawStream};
 use crate::{Driver, Kernels};
 use guanaco_core::ir::Program;
-use guanaco_core::{Cause, Fault, MAX_DIMS, Result, ThreadAt};
+use guanaco_core::{Fault, MAX_DIMS, Result, ThreadAt};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
 
+/// The most primitives in the message of a fault.
+pub const MOST_VALUES: usize = 256;
+
 /// The C++ side. `state[0]` is the claim, and `state[1]` the last launch to fault.
 pub const CPP: &str = "\
-struct Report { u64 ready, launch, check, index, negative, len, block[4], thread[4]; };
-__device__ __noinline__ void fault(u64* state, Report* report, const Report details) {
-  atomicExch(state + 1, details.launch);
-  if (atomicExch(state, 1ull) != 0) return;
-  *report = details;
+struct Origin { u64 launch, check, block[4], thread[4]; };
+struct Report { u64 ready; Origin origin; u64 values[256]; };
+__device__ __noinline__ bool claim(u64* state, u64 launch) {
+  atomicExch(state + 1, launch);
+  return atomicExch(state, 1ull) == 0;
+}
+__device__ __noinline__ void publish(Report* report, const Origin origin) {
+  report->origin = origin;
   __threadfence_system();
   ((volatile Report*)report)->ready = 1;
 }
@@ -32,11 +38,9 @@ struct Report {
 struct Details {
     launch: u64,
     check: u64,
-    index: u64,
-    negative: u64,
-    len: u64,
     block: [u64; MAX_DIMS],
     thread: [u64; MAX_DIMS],
+    values: [u64; MOST_VALUES],
 }
 
 const STATE_BYTES: usize = 2 * size_of::<u64>();
@@ -72,7 +76,7 @@ impl<D: Driver> Faults<D> {
         }
     }
 
-    /// The last three parameters of a launch of the kernel with this number.
+    /// Three of the parameters of a launch of the kernel with this number.
     pub fn parameters(&self, kernel: usize) -> Result<[u64; 3]> {
         let launch = self.launches.fetch_add(1, Relaxed) << 32 | kernel as u64;
         Ok([self.state.claim(&self.stream, false)?, self.report as u64, launch])
@@ -94,11 +98,8 @@ impl<D: Driver> Faults<D> {
 
 impl Details {
     fn fault(&self, program: &Program) -> Fault {
-        let (site, mut cause) = program.checks[self.check as usize];
-        if let Cause::OutOfRange { index, len } = &mut cause {
-            *index = if self.negative != 0 { (self.index as i64).into() } else { self.index.into() };
-            *len = self.len as usize;
-        }
+        let (site, report) = &program.checks[self.check as usize];
+        let (site, cause) = (*site, (report.render)(&self.values));
         let position = |axes: &[u64]| axes[..program.dims].iter().map(|&at| at as usize).collect();
         Fault::new(
             program.name,

@@ -3,7 +3,7 @@
 use crate::analysis::Facts;
 use crate::device::lock;
 use crate::launch::Geometry;
-use crate::{Dialect, Launch, cpp};
+use crate::{Dialect, Launch, cpp, faults};
 use guanaco_core::ir::{Builder, Program, Word};
 use guanaco_core::kernel::Code;
 use guanaco_core::{Error, Level, Result};
@@ -27,8 +27,16 @@ pub struct Kernels<F> {
     dialect: Dialect,
     max_shared_bytes: usize,
     by_launch: Mutex<HashMap<Key, Arc<Compiled<F>>>>,
-    /// A fault names its kernel by its place here.
+    /// A fault or a printed line names its kernel by its place here.
     programs: Mutex<Vec<(TypeId, Arc<Program>)>>,
+}
+
+/// The code for one launch.
+pub struct Selected<F> {
+    pub(crate) function: F,
+    /// What its faults and lines call the kernel.
+    pub(crate) number: usize,
+    pub(crate) prints: bool,
 }
 
 /// One kernel, for one geometry.
@@ -53,15 +61,13 @@ impl<F: Copy> Kernels<F> {
         Self { dialect, max_shared_bytes, by_launch: Mutex::default(), programs: Mutex::default() }
     }
 
-    /// The code of `C` for this launch, and the kernel's number. `load` compiles a source, if one is needed.
-    pub fn select<C: Code>(&self, launch: &Launch, load: &dyn Fn(&str) -> Result<F>) -> Result<(F, usize)> {
+    /// The code of `C` for this launch. `load` compiles a source, if one is needed.
+    pub fn select<C: Code>(&self, launch: &Launch, load: &dyn Fn(&str) -> Result<F>) -> Result<Selected<F>> {
         let kernel = self.compiled(TypeId::of::<C>(), Builder::build::<C>, launch)?;
-        Ok((
-            kernel.variant(launch, &|facts| {
-                load(&cpp::source(&kernel.program, launch.geometry(), facts, self.dialect))
-            })?,
-            kernel.number,
-        ))
+        let compile =
+            |facts: &Facts| load(&cpp::source(&kernel.program, launch.geometry(), facts, self.dialect));
+        let function = kernel.variant(launch, &compile)?;
+        Ok(Selected { function, number: kernel.number, prints: !kernel.program.prints.is_empty() })
     }
 
     pub(crate) fn program(&self, number: usize) -> Arc<Program> {
@@ -84,7 +90,9 @@ impl<F: Copy> Kernels<F> {
             programs.len() - 1
         });
         let program = Arc::clone(&programs[number].1);
+        let reported = program.checks.iter().map(|(_, report)| report.values.len()).max();
         let needs = [
+            ("numbers in one panic message", reported.unwrap_or(0), faults::MOST_VALUES),
             ("bytes of shared memory", program.shared_bytes(), self.max_shared_bytes),
             ("words of arguments", program.words.len(), MOST_WORDS),
         ];

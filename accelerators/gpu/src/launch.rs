@@ -1,5 +1,5 @@
 use crate::Address;
-use guanaco_core::kernel::Argument;
+use guanaco_core::arguments::Argument;
 use guanaco_core::{Extents, Level, MAX_DIMS, Result};
 
 /// Both vendors allow this many blocks on a grid's second and third axes.

@@ -7,11 +7,12 @@ mod driver;
 mod faults;
 mod kernels;
 mod launch;
+mod log;
 mod memory;
 mod stream;
 
 pub use cpp::{Dialect, ENTRY_POINT};
 pub use device::Gpu;
 pub use driver::{Address, Driver};
-pub use kernels::Kernels;
+pub use kernels::{Kernels, Selected};
 pub use launch::Launch;

@@ -1,7 +1,9 @@
 use crate::faults::Faults;
+use crate::log::Log;
 use crate::memory::{GpuMemory, RawStream};
-use crate::{Driver, Gpu, Launch};
-use guanaco_core::kernel::{Argument, Code};
+use crate::{Address, Driver, Gpu, Launch, Selected};
+use guanaco_core::arguments::Argument;
+use guanaco_core::kernel::Code;
 use guanaco_core::{Extents, Level, Result, Stream};
 use std::sync::Arc;
 
@@ -9,24 +11,31 @@ use std::sync::Arc;
 pub struct GpuStream<D: Driver> {
     raw: Arc<RawStream<D>>,
     faults: Faults<D>,
+    log: Log<D>,
 }
 
 impl<D: Driver> GpuStream<D> {
     /// # Safety
-    /// `function` was compiled for `launch`, whose buffers this stream has claimed.
-    unsafe fn enqueue(&self, function: D::Function, kernel: usize, launch: Launch) -> Result<()> {
+    /// The kernel was selected for `launch`, whose buffers this stream has claimed. It has a log if it prints.
+    unsafe fn enqueue(
+        &self,
+        kernel: &Selected<D::Function>,
+        launch: Launch,
+        log: Option<Address>,
+    ) -> Result<()> {
         let (grid, Launch { extents, mut words }) = (launch.grid(), launch);
         for level in [Level::Blocks, Level::Elems] {
             words.extend(extents.of(level)[..extents.dims].iter().map(|&len| len as u64));
         }
-        words.extend(self.faults.parameters(kernel)?);
+        words.extend(self.faults.parameters(kernel.number)?);
+        words.extend(log);
         // A narrow parameter is the low bytes of its word.
         let mut parameters: Vec<_> = words.iter_mut().map(|word| (&raw mut *word).cast()).collect();
         // SAFETY: these are the parameters that the generator declares, in its order.
         unsafe {
             self.raw.driver().launch(
                 self.raw.handle,
-                function,
+                kernel.function,
                 grid,
                 extents.count(Level::Threads) as u32,
                 &mut parameters,
@@ -41,7 +50,7 @@ impl<D: Driver> Stream for GpuStream<D> {
 
     fn new(device: &Gpu<D>) -> Result<Self> {
         let raw = Arc::new(RawStream { device: *device, handle: device.0.driver.create_stream()? });
-        Ok(Self { faults: Faults::new(&raw)?, raw })
+        Ok(Self { faults: Faults::new(&raw)?, log: Log::new(&raw), raw })
     }
 
     unsafe fn allocate(&self, bytes: usize, zeroed: bool) -> Result<GpuMemory<D>> {
@@ -85,24 +94,22 @@ impl<D: Driver> Stream for GpuStream<D> {
         }
     }
 
-    unsafe fn launch<C: Code, const N: usize>(
+    unsafe fn launch<C: Code>(
         &self,
         extents: &Extents,
-        arguments: [Argument<'_, GpuMemory<D>>; N],
+        arguments: &[Argument<'_, GpuMemory<D>>],
     ) -> Result<()> {
-        let launch = Launch::new(extents, &arguments, |memory, writes| memory.claim(&self.raw, writes))?;
-        let (function, kernel) = self
-            .raw
-            .device
-            .0
-            .kernels
-            .select::<C>(&launch, &|source| self.raw.driver().load(C::NAME, source))?;
-        // SAFETY: the function was selected for this launch, and its buffers were claimed above.
-        unsafe { self.enqueue(function, kernel, launch) }
+        let launch = Launch::new(extents, arguments, |memory, writes| memory.claim(&self.raw, writes))?;
+        let load = |source: &str| self.raw.driver().load(C::NAME, source);
+        let kernel = self.raw.device.0.kernels.select::<C>(&launch, &load)?;
+        // SAFETY: it was selected for this launch, and its buffers were claimed above.
+        let enqueue = |log| unsafe { self.enqueue(&kernel, launch, log) };
+        if kernel.prints { self.log.written_by(|log| enqueue(Some(log))) } else { enqueue(None) }
     }
 
     fn wait(&self) -> Result<()> {
         self.raw.synchronize()?;
+        self.log.deliver()?;
         self.faults.check(&self.raw.device.0.kernels)
     }
 }

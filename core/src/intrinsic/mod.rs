@@ -25,6 +25,28 @@ pub trait Intrinsic {
 
     /// The meaning. It is total: what Rust would panic on is checked apart. Spare operands are ignored.
     fn eval<T: Primitive>(a: T, b: T, c: T) -> Self::Output<T>;
+
+    /// Refuses, when a kernel is compiled, a type that has no such operation.
+    fn exists_for<T: Primitive>();
+}
+
+impl Op {
+    /// Whether Rust panics on it for a zero divisor, or a quotient that overflows.
+    pub const fn divides(self) -> bool {
+        matches!(self, Self::div | Self::rem | Self::div_ceil | Self::div_euclid | Self::rem_euclid)
+    }
+}
+
+/// An intrinsic on half-precision floats.
+#[inline]
+fn as_f32<O: Intrinsic, T: Primitive>(a: T, b: T, c: T) -> O::Output<T> {
+    let wide = O::eval::<f32>(T::convert(a), T::convert(b), T::convert(c));
+    let gives_a_float = const { <O::Output<T>>::KIND.is_half() };
+    if gives_a_float {
+        Primitive::nearest(Primitive::convert(wide))
+    } else {
+        Primitive::from_raw_bits(Primitive::raw_bits(wide))
+    }
 }
 
 /// The types that one definition of an intrinsic serves.
@@ -107,28 +129,39 @@ macro_rules! intrinsics {
                 type Output<T: Primitive> = $output;
                 type Shape<L: Shape, R: Shape> = $shape<L, R>;
 
-                #[inline]
-                #[allow(unused_variables)]
-                fn eval<T: Primitive>(a: T, b: T, c: T) -> $output {
+                #[inline(always)]
+                fn exists_for<T: Primitive>() {
                     const {
                         let defined = false $(|| Class::$class.holds(T::KIND))*;
                         assert!(defined, concat!("kernels have no `", stringify!($name), "` for this type"));
                     }
-                    let operands = [a, b, c];
-                    intrinsics!(@classes operands [$($operand),*, ..] $($class: $rust;)*);
+                }
+
+                #[inline(always)]
+                #[allow(unused_variables)]
+                fn eval<T: Primitive>(a: T, b: T, c: T) -> $output {
+                    if const { T::KIND.is_half() } {
+                        return as_f32::<Self, T>(a, b, c);
+                    }
+                    intrinsics!(@classes [a b c] [$($operand)*] $($class: $rust;)*);
                     unreachable!()
                 }
             }
         )*
     };
-    (@classes $operands:ident $pattern:tt $($class:ident: $rust:expr;)*) => {$(
+    (@classes $given:tt $names:tt $($class:ident: $rust:expr;)*) => {$(
         in_class!($class {
-            // SAFETY: `P` and `T` are of one kind.
-            let $pattern: [P; 3] = unsafe { same($operands) };
-            // SAFETY: likewise, and the table gives the result's type.
-            return unsafe { same($rust) };
+            intrinsics!(@operands $given $names);
+            // SAFETY: the table gives the result's type.
+            return unsafe { Same { from: $rust }.to };
         });
     )*};
+    (@operands $given:tt []) => {};
+    (@operands [$given:ident $($later:ident)*] [$name:ident $($names:ident)*]) => {
+        // SAFETY: `P` and `T` are of one kind.
+        let $name: P = unsafe { Same { from: $given }.to };
+        intrinsics!(@operands [$($later)*] [$($names)*]);
+    };
 }
 
 use {in_class, intrinsics};

@@ -3,14 +3,15 @@
 //!
 //! In Rust, `P` is the operands' type. In C++, `T` is, `U` is an unsigned type of at least 32 bits that is
 //! as wide, `BITS`, `MIN` and `MAX` describe `T`, `ONES` is a `u64` with `BITS` ones, and the result is
-//! converted to the result's type.
+//! converted to the result's type. For `f16` and `bf16`, both `P` and `T` are `f32`.
 
 #![allow(non_camel_case_types, missing_docs)]
 #![allow(clippy::bool_comparison, clippy::unnecessary_cast, reason = "one expression serves many types")]
 
-use super::{Class, Difference, Intrinsic, Mixed, Product, Sum, in_class, intrinsics};
+use super::{Class, Difference, Intrinsic, Mixed, Product, Sum, as_f32, in_class, intrinsics};
 use crate::lanes::Shape;
-use crate::{Kind, Primitive, same};
+use crate::number::Same;
+use crate::{Kind, Primitive};
 
 intrinsics! {
     add(a, b) -> T, Sum { Int: a.wrapping_add(b) => "(U)a + (U)b"; Float: a + b => "a + b"; }
@@ -51,8 +52,9 @@ intrinsics! {
 
     saturating_mul(a, b) -> T, Mixed {
         Unsigned: a.saturating_mul(b) => "b != 0 && a > MAX / b ? MAX : (U)a * (U)b";
+        Signed: a.saturating_mul(b) =>
+            "b == 0 || (b == -1 ? a != MIN : (T)((U)a * (U)b) / b == a) ? (T)((U)a * (U)b) : (a < 0) != (b < 0) ? MIN : MAX";
     }
-    abs_diff(a, b) -> T, Mixed { Unsigned: a.abs_diff(b) => "a < b ? b - a : a - b"; }
     is_multiple_of(a, b) -> bool, Mixed { Unsigned: a.is_multiple_of(b) => "b == 0 ? a == 0 : a % b == 0"; }
     is_power_of_two(a) -> bool, Mixed { Unsigned: a.is_power_of_two() => "a != 0 && (a & (a - 1)) == 0"; }
     rem_euclid(a, b) -> T, Mixed {
@@ -70,6 +72,9 @@ intrinsics! {
     leading_zeros(a) -> u32, Mixed { Int: a.leading_zeros() => "__clzll(a & ONES) - (64 - BITS)"; }
     trailing_zeros(a) -> u32, Mixed { Int: a.trailing_zeros() => "a == 0 ? BITS : __ffsll((i64)a) - 1"; }
     reverse_bits(a) -> T, Mixed { Int: a.reverse_bits() => "__brevll(a) >> (64 - BITS)"; }
+    swap_bytes(a) -> T, Mixed {
+        Int: a.swap_bytes() => "((u64)__byte_perm((u32)a, 0, 0x123) << 32 | __byte_perm((u32)((u64)a >> 32), 0, 0x123)) >> (64 - BITS)";
+    }
     rotate_left(a, b) -> T, Mixed {
         Int: a.rotate_left(b as u32) => "(U)a << (b & (BITS - 1)) | (U)(a & ONES) >> (-(U)b & (BITS - 1))";
     }
@@ -90,6 +95,8 @@ intrinsics! {
     is_nan(a) -> bool, Mixed { Float: a.is_nan() => "a != a"; }
     is_finite(a) -> bool, Mixed { Float: a.is_finite() => "isfinite(a)"; }
     is_infinite(a) -> bool, Mixed { Float: a.is_infinite() => "isinf(a)"; }
+    is_sign_negative(a) -> bool, Mixed { Float: a.is_sign_negative() => "copysign((T)1, a) < 0"; }
+    is_sign_positive(a) -> bool, Mixed { Float: a.is_sign_positive() => "copysign((T)1, a) > 0"; }
 
     // Whether the `checked_` form of an operator is `Some`.
     add_fits(a, b) -> bool, Mixed { Int: a.checked_add(b).is_some() => "b > 0 ? a <= MAX - b : a >= MIN - b"; }

@@ -1,11 +1,11 @@
 //! The builder's untyped half: it appends statements and nests them.
 
-use super::{CheckId, Expr, Label, MemoryId, Program, Stmt, Type, ValueId, VariableId, Word};
+use super::{Expr, Label, MemoryId, Program, Stmt, Type, ValueId, VariableId, Word};
 use crate::intrinsic::Op;
 use crate::kernel::Code;
-use crate::{Cause, Kind, Level, Site};
+use crate::{Kind, Level};
 use std::any::TypeId;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// What a kernel's `describe` writes its IR with.
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub struct Builder {
     pub(super) program: Program,
     /// The array of each declaration that has been reached.
     pub(super) shared: HashMap<(TypeId, usize), MemoryId>,
+    /// The positions in a memory that a sub-slice has vouched for.
+    pub(super) within: HashSet<ValueId>,
     /// The value that each variable is known to hold. Reading one value twice lets a test on the first read
     /// bound the second.
     known: HashMap<VariableId, ValueId>,
@@ -61,7 +63,13 @@ impl Builder {
     }
 
     pub(super) fn converted(&mut self, value: ValueId, to: Kind) -> ValueId {
-        if self.program.kind(value) == Some(to) { value } else { self.scalar(to, Expr::Convert(value)) }
+        let from = self.program.kind(value).expect("casts take primitives");
+        if from == to {
+            return value;
+        }
+        let is_indirect = (from.is_half() || to.is_half()) && from != Kind::F32 && to != Kind::F32;
+        let value = if is_indirect { self.converted(value, Kind::F32) } else { value };
+        self.scalar(to, Expr::Convert(value))
     }
 
     pub(super) fn word(&mut self, kind: Kind) -> ValueId {
@@ -141,23 +149,51 @@ impl Builder {
         total
     }
 
-    pub(super) fn new_check(&mut self, site: &Site, cause: Cause) -> CheckId {
-        self.program.checks.push((*site, cause));
-        CheckId(self.program.checks.len() - 1)
+    /// The primitives of a value, in order.
+    pub(super) fn primitives(&mut self, value: ValueId) -> Vec<ValueId> {
+        let (mut primitives, mut pending) = (Vec::new(), vec![value]);
+        while let Some(value) = pending.pop() {
+            match self.program.values[value.0].0.clone() {
+                Type::Unit => {}
+                Type::Scalar(_) => primitives.push(value),
+                Type::Pair(_) => pending.extend([self.half(value, 1), self.half(value, 0)]),
+                Type::Array(element, len) => pending.extend((0..len).rev().map(|at| {
+                    let position = self.size(at);
+                    self.part(value, Some(at), (*element).clone(), Expr::Element(value, position))
+                })),
+            }
+        }
+        primitives
     }
 
-    pub(super) fn check(&mut self, holds: ValueId, site: &Site, cause: Cause) {
-        let id = self.new_check(site, cause);
-        self.push(Stmt::Check { id, holds, range: None });
+    /// Sets the statements so far aside. What comes next reads none of the variables outside it.
+    pub(super) fn begin_guarded(&mut self) -> Vec<Stmt> {
+        std::mem::take(&mut self.program.body)
     }
 
-    /// Checks a subscript, and gives it as a `usize`.
-    pub(super) fn checked(&mut self, index: ValueId, len: ValueId, site: &Site) -> ValueId {
-        let position = self.converted(index, Kind::U64);
-        let holds = self.test(Op::lt, position, len);
-        let id = self.new_check(site, Cause::OutOfRange { index: 0, len: 0 });
-        self.push(Stmt::Check { id, holds, range: Some((index, len)) });
-        position
+    pub(super) fn end_guarded(
+        &mut self,
+        outside: Vec<Stmt>,
+        guards: &[(ValueId, bool)],
+        result: ValueId,
+    ) -> ValueId {
+        let mut inside = std::mem::replace(&mut self.program.body, outside);
+        if inside.iter().all(|stmt| matches!(stmt, Stmt::Let(_))) {
+            self.program.body.append(&mut inside);
+            return result;
+        }
+        let (ty, variable) =
+            (self.program.values[result.0].0.clone(), VariableId(self.program.variables.len()));
+        self.program.variables.push(ty.clone());
+        let zero = self.define(ty, Expr::Zeroed);
+        self.push(Stmt::Write { variable, element: None, value: zero });
+        inside.push(Stmt::Write { variable, element: None, value: result });
+        for &(condition, expected) in guards {
+            let (then, otherwise) = if expected { (inside, Vec::new()) } else { (Vec::new(), inside) };
+            inside = vec![Stmt::If { condition, then, otherwise }];
+        }
+        self.program.body.append(&mut inside);
+        self.current(variable)
     }
 
     pub(super) fn current(&mut self, variable: VariableId) -> ValueId {

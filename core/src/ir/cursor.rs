@@ -3,7 +3,7 @@
 #![allow(missing_docs, reason = "one method for each form of the macro's tree")]
 
 use super::typed::sym;
-use super::{Builder, Expr, MemoryId, Slice, Stmt, Sym, Type, ValueId};
+use super::{Builder, Expr, MemoryId, Slice, Space, Stmt, Sym, ValueId};
 use crate::field::Field;
 use crate::intrinsic::Op;
 use crate::lanes::{Leaves, Offsets};
@@ -40,7 +40,8 @@ impl Builder {
     }
 
     pub fn at<T, I: Index>(&mut self, slice: Slice<T>, index: Sym<I>, site: &Site) -> Cursor<T> {
-        let position = self.checked(index.0, slice.1.0, site);
+        let position =
+            if self.within.contains(&index.0) { index.0 } else { self.checked(index, slice.1.0, site) };
         Cursor(slice.0, self.scaled(position, size_of::<T>() / align_of::<T>(), 0), PhantomData)
     }
 
@@ -56,7 +57,7 @@ impl Builder {
         site: &Site,
     ) -> Cursor<T::Item> {
         let len = self.size(T::LEN);
-        let position = self.checked(index.0, len, site);
+        let position = self.checked(index, len, site);
         let within = self.scaled(position, size_of::<T::Item>() / align_of::<T>(), 0);
         Cursor(array.0, self.scalar(Kind::U64, Expr::Apply(Op::add, vec![array.1, within])), PhantomData)
     }
@@ -78,20 +79,15 @@ impl Builder {
     }
 
     pub fn store<T: Value>(&mut self, to: Cursor<T>, value: Sym<T>) {
-        let (mut offsets, mut pending) = (leaf_offsets::<T>(), vec![value.0]);
-        while let Some(value) = pending.pop() {
-            match self.program.values[value.0].0.clone() {
-                Type::Unit => {}
-                Type::Scalar(kind) => {
-                    let index = self.leaf_at(&to, kind, offsets.next());
-                    self.push(Stmt::Store { memory: to.0, index, value });
-                }
-                Type::Pair(_) => pending.extend([self.half(value, 1), self.half(value, 0)]),
-                Type::Array(element, len) => pending.extend((0..len).rev().map(|at| {
-                    let position = self.size(at);
-                    self.part(value, Some(at), (*element).clone(), Expr::Element(value, position))
-                })),
-            }
+        // rustc has checked that such a store is never reached.
+        if self.program.memories[to.0.0].space == Space::ReadOnly {
+            return;
+        }
+        let mut offsets = leaf_offsets::<T>();
+        for value in self.primitives(value.0) {
+            let index =
+                self.leaf_at(&to, self.program.kind(value).expect("it is a primitive"), offsets.next());
+            self.push(Stmt::Store { memory: to.0, index, value });
         }
     }
 }

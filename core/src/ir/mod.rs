@@ -3,13 +3,17 @@
 
 mod builder;
 mod cursor;
+mod memory;
+mod reports;
 mod typed;
 
 pub use builder::Builder;
-pub use typed::{Slice, Sym, Var};
+pub use memory::Slice;
+pub use reports::Report;
+pub use typed::{Sym, Var};
 
 use crate::intrinsic::Op;
-use crate::{Cause, Kind, Level, Site};
+use crate::{Cause, Kind, Level, Line, Site};
 
 /// The type of a value. A tuple or a struct is a nest of pairs that ends in `Unit`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +54,7 @@ handles! {
 }
 
 /// One instantiation of a kernel.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Program {
     /// The kernel's name.
     pub name: &'static str,
@@ -64,8 +68,10 @@ pub struct Program {
     pub values: Vec<(Type, Expr)>,
     /// Each mutable variable's type.
     pub variables: Vec<Type>,
-    /// Each place that can fault, and how. An `OutOfRange` lacks its numbers.
-    pub checks: Vec<(Site, Cause)>,
+    /// Each place that can fault, and how.
+    pub checks: Vec<(Site, Report<Cause>)>,
+    /// Each place that prints, and what.
+    pub prints: Vec<Report<Line>>,
     /// The statements.
     pub body: Vec<Stmt>,
 }
@@ -130,10 +136,14 @@ pub enum Expr {
     Position(Level, usize),
     /// The work division, on one axis.
     Extent(Level, usize),
+    /// The threads in a warp.
+    WarpSize,
     /// An intrinsic.
     Apply(Op, Vec<ValueId>),
     /// `value as` this value's type.
     Convert(ValueId),
+    /// The bits of a number of the same size.
+    Reinterpret(ValueId),
     /// A pair or an array of these.
     Aggregate(Vec<ValueId>),
     /// An array with this in each place.
@@ -159,11 +169,17 @@ impl Expr {
             Self::Element(array, at) => vec![array, at],
             Self::Read(_, at) => at.into_iter().collect(),
             Self::Convert(value)
+            | Self::Reinterpret(value)
             | Self::Repeat(value)
             | Self::Half(value, _)
             | Self::Load(_, value)
             | Self::Counter { value, .. } => vec![value],
-            Self::Constant(_) | Self::Zeroed | Self::Word(_) | Self::Position(..) | Self::Extent(..) => {
+            Self::Constant(_)
+            | Self::Zeroed
+            | Self::Word(_)
+            | Self::Position(..)
+            | Self::Extent(..)
+            | Self::WarpSize => {
                 vec![]
             }
         }
@@ -187,12 +203,13 @@ pub enum Stmt {
         index: ValueId,
         value: ValueId,
     },
-    /// Faults unless `holds`. `range` is the index and the length, for the report.
+    /// Faults unless `holds`.
     Check {
         id: CheckId,
         holds: ValueId,
-        range: Option<(ValueId, ValueId)>,
     },
+    /// Prints an entry of [`Program::prints`].
+    Print(usize),
     /// Faults unless the block's remaining threads agree on `condition`.
     Vote {
         id: CheckId,

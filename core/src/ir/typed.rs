@@ -3,15 +3,14 @@
 
 #![allow(missing_docs, reason = "one method for each form of the macro's tree")]
 
-use super::{Builder, Expr, Memory, MemoryId, Space, Stmt, ValueId, VariableId, Word};
+use super::{Builder, Expr, ValueId, VariableId};
+use crate::arguments::Scalars;
+use crate::enums::Cast;
 use crate::field::{Field, Place, blank};
-use crate::intrinsic::{Intrinsic, Op};
-use crate::kernel::Scalars;
+use crate::intrinsic::Intrinsic;
 use crate::{
-    Acc, Cause, Element, Index, Indexed, Integer, Kind, Number, Origin, Primitive, Site, Tuple, UnitOf,
-    Value, Vector,
+    Acc, Index, Indexed, Integer, Kind, Number, Origin, Primitive, Site, Tuple, UnitOf, Value, Vector,
 };
-use std::any::TypeId;
 use std::marker::PhantomData;
 
 /// A value of type `T`.
@@ -21,10 +20,6 @@ pub struct Sym<T>(pub(super) ValueId, PhantomData<T>);
 /// A mutable variable of type `T`.
 #[derive(Clone, Copy)]
 pub struct Var<T>(VariableId, PhantomData<T>);
-
-/// A memory of `T`s, and its length.
-#[derive(Clone, Copy)]
-pub struct Slice<T>(pub(super) MemoryId, pub(super) Sym<usize>, PhantomData<T>);
 
 pub(super) fn sym<T>(value: ValueId) -> Sym<T> {
     Sym(value, PhantomData)
@@ -50,43 +45,9 @@ impl<T: Value> Sym<T> {
 
 impl<T> crate::scalar::KeepSubscript for Sym<T> {}
 
-impl<T> Slice<T> {
-    pub fn length(self) -> Sym<usize> {
-        self.1
-    }
-}
-
 impl Builder {
-    fn typed<T: Value>(&mut self, expr: Expr) -> Sym<T> {
+    pub(super) fn typed<T: Value>(&mut self, expr: Expr) -> Sym<T> {
         sym(self.define(T::ir_type(), expr))
-    }
-
-    fn memory<T: Element>(&mut self, space: Space) -> MemoryId {
-        let unit = T::AS_PRIMITIVE.unwrap_or(Kind::U8);
-        self.program.memories.push(Memory { unit, space });
-        MemoryId(self.program.memories.len() - 1)
-    }
-
-    pub fn parameter<T: Value>(&mut self) -> Sym<T> {
-        sym(self.assemble(&T::ir_type(), &mut Self::word))
-    }
-
-    pub fn slice_parameter<T: Element>(&mut self, writable: bool) -> Slice<T> {
-        let memory = self.memory::<T>(if writable { Space::Writable } else { Space::ReadOnly });
-        self.program.words.push(Word::Address(memory));
-        Slice(memory, self.parameter(), PhantomData)
-    }
-
-    /// The array that the function `Owner` declares in place `nth`.
-    pub fn shared<Owner: 'static, T: Element, const N: usize>(&mut self, nth: usize) -> Slice<T> {
-        let key = (TypeId::of::<Owner>(), nth);
-        let memory = self
-            .shared
-            .get(&key)
-            .copied()
-            .unwrap_or_else(|| self.memory::<T>(Space::Shared { bytes: size_of::<[T; N]>() }));
-        self.shared.insert(key, memory);
-        Slice(memory, self.constant(N), PhantomData)
     }
 
     pub fn constant<T: Value>(&mut self, value: T) -> Sym<T> {
@@ -137,12 +98,47 @@ impl Builder {
         sym(self.converted(extent, I::KIND))
     }
 
+    pub fn warp_size<A: Acc<I>, I: Index>(&mut self, _: PhantomData<A>) -> Sym<I> {
+        let size = self.scalar(Kind::U64, Expr::WarpSize);
+        sym(self.converted(size, I::KIND))
+    }
+
+    /// An intrinsic, after the checks that Rust makes for it.
+    pub fn checked_apply<O: Intrinsic, T: Primitive>(
+        &mut self,
+        operands: &[Sym<T>],
+        site: &Site,
+    ) -> Sym<O::Output<T>> {
+        O::exists_for::<T>();
+        let operands: Vec<_> =
+            operands.iter().take(O::OP.operands().len()).map(|operand| operand.0).collect();
+        self.check_operands(O::OP, T::KIND, &operands, site);
+        self.typed(Expr::Apply(O::OP, operands))
+    }
+
+    /// What `compute` gives where each guard has its value. Plain arithmetic is done regardless, with no branch.
+    pub fn guarded<T: Value>(
+        &mut self,
+        guards: &[(Sym<bool>, bool)],
+        compute: impl FnOnce(&mut Self) -> Sym<T>,
+    ) -> Sym<T> {
+        let guards: Vec<_> = guards.iter().map(|(guard, expected)| (guard.0, *expected)).collect();
+        let outside = self.begin_guarded();
+        let result = compute(self);
+        sym(self.end_guarded(outside, &guards, result.0))
+    }
+
     pub fn apply<O: Intrinsic, T: Primitive>(&mut self, operands: &[Sym<T>]) -> Sym<O::Output<T>> {
         self.typed(Expr::Apply(O::OP, operands.iter().map(|operand| operand.0).collect()))
     }
 
-    pub fn convert<To: Number, From: Primitive>(&mut self, value: Sym<From>) -> Sym<To> {
-        sym(self.converted(value.0, To::KIND))
+    pub fn convert<To: Number, From: Cast>(&mut self, value: Sym<From>) -> Sym<To> {
+        let source = if From::AS_PRIMITIVE.is_some() { value.0 } else { self.half(value.0, 0) };
+        sym(self.converted(source, To::KIND))
+    }
+
+    pub fn reinterpret<To: Number, From: Number>(&mut self, value: Sym<From>) -> Sym<To> {
+        self.typed(Expr::Reinterpret(value.0))
     }
 
     pub fn convert_like<To: Number, From: Primitive>(&mut self, value: Sym<From>, _: Sym<To>) -> Sym<To> {
@@ -184,7 +180,7 @@ impl Builder {
 
     fn position<T: Indexed, I: Index>(&mut self, index: Sym<I>, site: &Site) -> ValueId {
         let len = self.size(T::LEN);
-        self.checked(index.0, len, site)
+        self.checked(index, len, site)
     }
 
     pub fn element<T: Indexed, I: Index>(
@@ -232,38 +228,6 @@ impl Builder {
     ) {
         let position = self.position::<T, I>(index, site);
         self.write(array.0, Some(position), value.0);
-    }
-
-    pub fn require(&mut self, holds: Sym<bool>, message: &'static str, site: &Site) {
-        self.check(holds.0, site, Cause::Panic(message));
-    }
-
-    pub fn check_division<T: Primitive>(&mut self, dividend: Sym<T>, divisor: Sym<T>, site: &Site) {
-        let mut differs = |value: ValueId, bits: u64| {
-            let constant = self.scalar(T::KIND, Expr::Constant(bits));
-            self.test(Op::ne, value, constant)
-        };
-        let all_ones = u64::MAX >> (64 - 8 * T::KIND.size());
-        let nonzero = T::KIND.is_integer().then(|| differs(divisor.0, 0));
-        let fits = T::KIND
-            .is_signed()
-            .then(|| (differs(dividend.0, all_ones / 2 + 1), differs(divisor.0, all_ones)));
-        if let Some(nonzero) = nonzero {
-            self.check(nonzero, site, Cause::DivisionByZero);
-        }
-        if let Some((not_least, not_minus_one)) = fits {
-            let holds = self.scalar(Kind::Bool, Expr::Apply(Op::bitor, vec![not_least, not_minus_one]));
-            self.check(holds, site, Cause::DivisionOverflow);
-        }
-    }
-
-    /// A vote on `condition`, if it does enclose a barrier.
-    pub fn vote(&mut self, condition: Sym<bool>, encloses_barrier: bool, site: &Site) -> Sym<bool> {
-        if encloses_barrier {
-            let id = self.new_check(site, Cause::DivergentBarrier);
-            self.push(Stmt::Vote { id, condition: condition.0 });
-        }
-        condition
     }
 
     pub fn begin_if(&mut self, condition: Sym<bool>) {

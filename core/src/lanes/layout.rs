@@ -22,7 +22,7 @@ pub struct Both<A, B>(pub A, pub B);
 /// Where a primitive starts, in bytes.
 #[derive(Clone, Copy, Default)]
 pub struct Offsets {
-    /// Within one value.
+    /// Within one value, if its type is [`Readable`](crate::Readable).
     pub value: usize,
     /// Within the lanes of that value.
     pub lanes: usize,
@@ -36,7 +36,19 @@ impl Offsets {
     }
 }
 
-/// Something done to each primitive of a value.
+/// Takes the primitives of a value, in order.
+pub trait Sink {
+    /// Takes one, whose lanes start `at` this many bytes into the value's.
+    fn take<P: Primitive>(&mut self, primitive: P, at: usize);
+}
+
+/// Gives the primitives of a value, in order.
+pub trait Supply {
+    /// Gives one, whose lanes start `at` this many bytes into the value's.
+    fn give<P: Primitive>(&mut self, at: usize) -> P;
+}
+
+/// Something done to the place of each primitive of a type.
 pub trait Leaves {
     /// Visits one primitive.
     fn leaf<P: Primitive>(&mut self, at: Offsets);

@@ -2,7 +2,7 @@
 
 use crate::emit::{self, Rt};
 use crate::passes;
-use crate::tree::{self, Function, Mem, Part, Rvalue, Stmt, Var};
+use crate::tree::{self, Barriers, Function, Mem, Part, Rvalue, Stmt, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -13,14 +13,14 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
     let mut function = function.clone();
     passes::lower(&mut function);
     let emitter = Emitter { function: &function, mutable: tree::assigned(&function.body), index };
-    let shared = function.memories.iter().enumerate().filter_map(|(nth, memory)| {
-        let (name, generics) = (Mem(nth), memory.shared.as_ref()?);
-        Some(quote!(let #name = __builder.shared::<#owner, #generics>(#nth);))
-    });
-    let (items, stmts, result) = (&function.items, emitter.stmts(&function.body), function.result);
-    quote! {
-        use #Rt::scalar::KeepSubscript as _;
-        #(#items)* #(#shared)* #stmts #result
+    let preamble = function.preamble(|generics, nth| quote!(__builder.shared::<#owner, #generics>(#nth)));
+    let (stmts, result) = (emitter.stmts(&function.body), function.result);
+    match (index, result) {
+        (Some(_), Some(result)) => {
+            let answer = Barriers::within(&function.body).answer();
+            quote!(#preamble #stmts (#result, #answer))
+        }
+        _ => quote!(#preamble #stmts #result),
     }
 }
 
@@ -56,13 +56,14 @@ impl Emitter<'_> {
             Stmt::StorePart { memory, index, parts, value } => {
                 self.store(self.cursor(*memory, *index, parts), *value)
             }
-            Stmt::Require { holds, message } => {
+            Stmt::Require { holds, values, cause } => {
                 let site = names.site(*holds);
-                quote!(__builder.require(#holds, #message, #site);)
+                quote!(__builder.require(#holds, #values, #cause, #site);)
             }
-            Stmt::CheckDivision { dividend, divisor, span } => {
-                let site = emit::site(*span);
-                quote_spanned!(names.location(*divisor)=> __builder.check_division(#dividend, #divisor, #site);)
+            Stmt::Print { values, line } => quote!(__builder.print(#values, #line);),
+            Stmt::CheckWithin(Window { start, len }, index) => {
+                let site = names.site(*index);
+                quote_spanned!(names.location(*index)=> __builder.check_within(#start, #index, #len, #site);)
             }
             Stmt::Barrier => quote!(__builder.barrier();),
             Stmt::If { condition, then, otherwise, .. } => {
@@ -112,13 +113,23 @@ impl Emitter<'_> {
             Rvalue::Copy(of) if self.mutable.contains(of) => quote_spanned!(span=> __builder.read(#of)),
             Rvalue::Copy(of) => quote!(#of),
             Rvalue::Subscript(of) => quote_spanned!(span=> #of.subscript()),
-            Rvalue::Query { method, origin, unit } => {
+            Rvalue::Query { method, generics } => {
                 let index = self.index;
-                quote_spanned!(span=> __builder.#method::<_, #index, #origin, #unit>(__acc))
+                quote_spanned!(span=> __builder.#method::<_, #index, #generics>(__acc))
             }
             Rvalue::Apply(name, operands) => {
                 quote_spanned!(span=> __builder.apply::<#Rt::kernel_methods::#name, _>(&[#(#operands),*]))
             }
+            Rvalue::Operate(operation) => {
+                let call = operation.call("describe", quote!(__builder), site);
+                let guards = operation.guards.iter().map(|(guard, expected)| quote!((#guard, #expected)));
+                if operation.guards.is_empty() {
+                    call
+                } else {
+                    quote!(__builder.guarded(&[#(#guards),*], |__builder| #call))
+                }
+            }
+            Rvalue::Reinterpret(of, ty) => quote_spanned!(span=> __builder.reinterpret::<#ty, _>(#of)),
             Rvalue::Convert(of, ty) => quote_spanned!(span=> __builder.convert::<#ty, _>(#of)),
             Rvalue::Like(of, like) => quote_spanned!(span=> #of.like(#like)),
             Rvalue::ConvertLike(of, like) => quote_spanned!(span=> __builder.convert_like(#of, #like)),
@@ -142,12 +153,29 @@ impl Emitter<'_> {
             Rvalue::Element { array, index, .. } => {
                 quote_spanned!(span=> __builder.element(#array, #index, #site))
             }
-            Rvalue::SliceLen(memory) => quote!(#memory.length()),
-            Rvalue::Load(memory, index) => load(self.cursor(*memory, *index, &[])),
+            Rvalue::SliceLen(memory) => quote!(#memory.length(__builder)),
+            Rvalue::Offset(start, index) => quote_spanned!(span=> __builder.offset(#start, #index)),
+            Rvalue::LaterStart(start, skipped) => {
+                quote_spanned!(span=> __builder.later_start(#start, #skipped))
+            }
+            Rvalue::Argument(field) => quote!(#field),
+            Rvalue::Changes(receiver, method) => {
+                let changes = emit::method_twin(method, "changes");
+                quote_spanned!(span=> __builder.constant(#receiver.stand_in().#changes()))
+            }
+            Rvalue::Load(memory, index) => quote_spanned!(span=> #memory.load(__builder, #index, #site)),
             Rvalue::LoadPart(memory, index, parts) => load(self.cursor(*memory, *index, parts)),
             Rvalue::Call(callee, operands) => {
-                let given = operands.iter().map(|operand| operand.tokens("v"));
-                callee.call("describe", operands, quote!(__builder, #(#given),*))
+                let given: Vec<_> = operands.iter().map(|operand| operand.tokens("v")).collect();
+                let call =
+                    |builder| callee.call("describe", given.first().cloned(), quote!(#builder, #(#given),*));
+                let (waits, made, typed) =
+                    (var.named("waits"), call(quote!(__builder)), call(quote!(#Rt::waits::never())));
+                if value.passes_acc() {
+                    quote!(if false { #waits.of(#typed) } else { #made.0 })
+                } else {
+                    made
+                }
             }
             Rvalue::Vote(condition, barriers) => {
                 quote_spanned!(span=> __builder.vote(#condition, #barriers, #site))

@@ -1,68 +1,135 @@
 //! `#[device]` on an `impl` or a trait: each method as written, with its other products beside it.
 
-use super::twins::{Twin, twins};
+use super::operators::{self, Author};
+use super::twins::{Source, Twin};
+use super::{bounds, quiet};
 use crate::emit::{Rt, method_twin};
-use crate::parse::is_built_in;
-use crate::parse::signature::{acc, parameters};
+use crate::parse::{MethodKind, Role, method_kind};
 use crate::scalar;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{
-    Attribute, Block, Error, ImplItem, ItemFn, ItemImpl, ItemTrait, Result, Signature, TraitItem, Visibility,
-    parse_quote,
-};
+use syn::*;
 
-/// The body for the host, and the other products.
-fn method(
-    attributes: &[Attribute],
-    visibility: &Visibility,
-    signature: &Signature,
-    body: &Block,
-) -> Result<(Block, [Twin; 3])> {
-    let name = &signature.ident;
-    if is_built_in(&name.to_string()) {
-        return Err(Error::new_spanned(
-            name,
-            format!("in a kernel `{name}` is a built-in method; give this one another name"),
-        ));
+/// The other products of a method.
+pub fn twins(mut method: ItemFn, author: Author) -> Result<Vec<Twin>> {
+    method.sig.generics.make_where_clause().predicates.push(parse_quote!(Self: #Rt::Value));
+    let (name, visibility) = (&method.sig.ident, &method.vis);
+    let mut twins = match method_kind(&name.to_string()) {
+        MethodKind::Numeric => {
+            let mut source = Source::new(&method, Role::Operator)?;
+            source.function.names.blames_caller = author == Author::Library;
+            source.numeric_twins(|product| method_twin(name, product))?
+        }
+        MethodKind::Ordinary => {
+            let source = Source::new(&method, Role::Method)?;
+            let (changes, quiet, mut twins) =
+                (method_twin(name, "changes"), quiet(), source.twins(|product| method_twin(name, product)));
+            twins.extend(method.sig.receiver().map(|_| Twin {
+                signature: quote!(#[doc(hidden)] #quiet #[inline(always)] #visibility fn #changes(&self) -> ::core::primitive::bool),
+                body: source.changes_receiver().into_token_stream(),
+            }));
+            twins
+        }
+        _ => {
+            return Err(Error::new_spanned(
+                name,
+                format!("in a kernel `{name}` is a built-in method; give this one another name"),
+            ));
+        }
+    };
+    for condition in method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")) {
+        twins.iter_mut().for_each(|Twin { signature, .. }| *signature = quote!(#condition #signature));
     }
-    if let Some((ty, _)) = acc(&parameters(signature)?) {
-        return Err(Error::new_spanned(ty, "a method cannot take `acc`; use a free function"));
-    }
-    let mut function: ItemFn = parse_quote!(#visibility #signature #body);
-    let host = *scalar::function(&function)?.block;
-    function.sig.generics.make_where_clause().predicates.push(parse_quote!(Self: #Rt::Value));
-    let mut products = twins(&function, |product| method_twin(name, product), quote!(false))?.products;
-    for condition in attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")) {
-        products.iter_mut().for_each(|Twin { signature, .. }| *signature = quote!(#condition #signature));
-    }
-    Ok((host, products))
+    Ok(twins)
 }
 
-pub fn implementation(mut block: ItemImpl) -> Result<TokenStream> {
-    let mut added = Vec::new();
-    for item in &mut block.items {
-        let ImplItem::Fn(written) = item else { continue };
-        let (host, products) = method(&written.attrs, &written.vis, &written.sig, &written.block)?;
-        written.block = host;
-        added.extend(products.map(|twin| ImplItem::Verbatim(twin.into_token_stream())));
+pub fn as_function(ImplItemFn { attrs, vis, sig, block, .. }: &ImplItemFn) -> ItemFn {
+    parse_quote!(#(#attrs)* #vis #sig #block)
+}
+
+pub fn trait_name(block: &ItemImpl) -> Option<&Ident> {
+    block.trait_.as_ref().and_then(|(path, _)| path.segments.last()).map(|last| &last.ident)
+}
+
+pub fn implementation(written: &ItemImpl) -> Result<TokenStream> {
+    let (mut host, mut methods) = (written.clone(), Vec::new());
+    for item in &mut host.items {
+        let ImplItem::Fn(method) = item else { continue };
+        methods.push(as_function(method));
+        method.block = *scalar::function(&as_function(method))?.block;
     }
-    block.items.extend(added);
-    Ok(block.into_token_stream())
+    let twins = |visibility: Option<Visibility>| -> Result<Vec<Twin>> {
+        let each = |method: &ItemFn| {
+            twins(
+                ItemFn { vis: visibility.clone().unwrap_or(method.vis.clone()), ..method.clone() },
+                Author::User,
+            )
+        };
+        Ok(methods.iter().map(each).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    };
+    let (generics, ty) = (bounds::for_products(&written.generics), &written.self_ty);
+    let beside = match trait_name(written).map(Ident::to_string).as_deref() {
+        Some("Index" | "IndexMut" | "Deref" | "DerefMut") => {
+            return Err(Error::new_spanned(
+                trait_name(written),
+                "in a kernel nothing returns a reference; write a method that gives a value",
+            ));
+        }
+        // The host works these out.
+        Some("Default" | "Eq") => quote!(),
+        // An inherent `impl` can have more methods than the trait does.
+        None | Some("Ord") => {
+            let ((generics, _, clause), twins) =
+                (generics.split_for_impl(), twins(written.trait_.is_some().then(|| parse_quote!(pub)))?);
+            quote!(impl #generics #ty #clause { #(#twins)* })
+        }
+        Some(name) if !operators::operators_of(name).is_empty() => {
+            operators::products(written, Author::User)?
+        }
+        Some(_) => {
+            host.items.extend(twins(None)?.iter().map(|twin| ImplItem::Verbatim(twin.to_token_stream())));
+            host.generics = generics;
+            quote!()
+        }
+    };
+    Ok(quote!(#host #beside))
 }
 
 pub fn trait_definition(mut definition: ItemTrait) -> Result<TokenStream> {
     let mut added = Vec::new();
     for item in &mut definition.items {
-        let TraitItem::Fn(written) = item else { continue };
-        let body = written.default.clone().unwrap_or(parse_quote!({}));
-        let (host, products) = method(&written.attrs, &Visibility::Inherited, &written.sig, &body)?;
-        written.default = written.default.is_some().then_some(host);
-        let item = |twin @ Twin { signature, .. }: &Twin| {
-            if written.default.is_some() { quote!(#twin) } else { quote!(#signature;) }
-        };
-        added.extend(products.iter().map(item).map(TraitItem::Verbatim));
+        match item {
+            TraitItem::Fn(TraitItemFn { attrs, sig, default, .. }) => {
+                let body = default.clone().unwrap_or(parse_quote!({}));
+                let method: ItemFn = parse_quote!(#(#attrs)* #sig #body);
+                if let Some(host) = default {
+                    *host = *scalar::function(&method)?.block;
+                }
+                let item = |twin @ Twin { signature, .. }: &Twin| {
+                    if default.is_some() { quote!(#twin) } else { declaration(signature) }
+                };
+                added.extend(twins(method, Author::User)?.iter().map(item).map(TraitItem::Verbatim));
+            }
+            TraitItem::Type(associated) => bounds::promise(&mut associated.bounds),
+            _ => {}
+        }
     }
     definition.items.extend(added);
+    definition.generics = bounds::for_products(&definition.generics);
+    bounds::promise(&mut definition.supertraits);
     Ok(definition.into_token_stream())
+}
+
+/// A twin without its body, in which a parameter cannot be a pattern.
+pub fn declaration(signature: &TokenStream) -> TokenStream {
+    let mut method: TraitItemFn = parse_quote!(#signature {});
+    method.attrs.retain(|attribute| !attribute.to_token_stream().to_string().contains("inline"));
+    for input in &mut method.sig.inputs {
+        match input {
+            FnArg::Typed(typed) => *typed.pat = parse_quote!(_),
+            FnArg::Receiver(receiver) => receiver.mutability = None,
+        }
+    }
+    let TraitItemFn { attrs, sig, .. } = method;
+    quote!(#(#attrs)* #sig;)
 }

@@ -1,38 +1,48 @@
 //! The items that each attribute expands to, around the three products.
 
+mod bounds;
 mod derive;
 mod helper;
 mod kernel;
+mod library;
 mod methods;
+mod operators;
 mod twins;
 
-pub use derive::value;
+pub use derive::{arguments, enumeration, structure};
 pub use helper::helper;
 pub use kernel::kernel;
+pub use library::{intrinsic_methods, library};
 pub use methods::{implementation, trait_definition};
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{GenericParam, Generics};
+use syn::{ConstParam, GenericParam, Generics, Ident, TypeParam};
 
 /// The user's lints are for the scalar body. They would only repeat themselves on the other products.
 fn quiet() -> TokenStream {
     quote!(#[allow(warnings, unused, overflowing_literals, clippy::all, clippy::pedantic, clippy::restriction)])
 }
 
+/// The names of the type and const parameters.
+fn instance_arguments(generics: &Generics) -> Vec<&Ident> {
+    let names = generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(parameter) => Some(&parameter.ident),
+        GenericParam::Const(parameter) => Some(&parameter.ident),
+        GenericParam::Lifetime(_) => None,
+    });
+    names.collect()
+}
+
 /// Declares `__Instance`, a type for each instantiation of a function, and gives its name.
 fn instance(generics: &Generics) -> (TokenStream, TokenStream) {
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-    for parameter in &generics.params {
-        let (name, declared) = match parameter {
-            GenericParam::Type(parameter) => (&parameter.ident, None),
-            GenericParam::Const(parameter) => (&parameter.ident, Some(&parameter.ty)),
-            GenericParam::Lifetime(_) => continue,
-        };
-        parameters.push(declared.map_or(quote!(#name), |ty| quote!(const #name: #ty)));
-        arguments.push(name);
-    }
-    let types = generics.type_params().map(|parameter| &parameter.ident);
+    let parameters = generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(TypeParam { ident, .. }) => Some(quote!(#ident)),
+        GenericParam::Const(ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
+        GenericParam::Lifetime(_) => None,
+    });
+    let (types, arguments) =
+        (generics.type_params().map(|parameter| &parameter.ident), instance_arguments(generics));
     let declaration =
         quote!(struct __Instance<#(#parameters),*>(::core::marker::PhantomData<(#(#types,)*)>););
     (declaration, quote!(__Instance<#(#arguments),*>))

@@ -1,26 +1,28 @@
 //! The products of one `#[device]` function or method, besides the one that is written.
 
-use super::{instance, quiet};
-use crate::emit::{self, Rt};
-use crate::parse::held;
+use super::bounds::Promiser;
+use super::{instance, instance_arguments, quiet};
+use crate::emit::Rt;
+use crate::parse::Role;
 use crate::parse::signature::{self, Parameter, ParameterKind};
 use crate::tree::{Function, Operand};
-use crate::{ir, lanes, parse, scalar};
+use crate::{desugar, ir, lanes, parse, scalar};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
-use syn::{FnArg, ItemFn, Result, ReturnType};
+use quote::{ToTokens, format_ident, quote};
+use syn::visit_mut::VisitMut;
+use syn::{FnArg, Generics, ItemFn, Result, ReturnType, parse_quote};
+
+/// What the products are made from.
+pub struct Source {
+    /// Desugared, and with the bounds that the products need.
+    pub written: ItemFn,
+    pub parameters: Vec<Parameter>,
+    pub function: Function,
+}
 
 pub struct Twin {
     pub signature: TokenStream,
     pub body: TokenStream,
-}
-
-pub struct Twins {
-    pub function: Function,
-    /// `describe`, `checked` and `lanes`.
-    pub products: [Twin; 3],
-    /// For a function that takes nothing but values, which is all that is ever asked for bounds.
-    pub span: Option<Twin>,
 }
 
 impl ToTokens for Twin {
@@ -30,108 +32,277 @@ impl ToTokens for Twin {
     }
 }
 
-/// `name` gives the name of each product, and `has_barrier` says whether the function waits.
-pub fn twins(written: &ItemFn, name: impl Fn(&str) -> Ident, has_barrier: TokenStream) -> Result<Twins> {
-    let parameters = signature::parameters(&written.sig)?;
-    let function = parse::function(written, &parameters, false)?;
-    let index = signature::acc(&parameters).map(|(_, index)| index);
-    let result = match &written.sig.output {
-        ReturnType::Default => quote!(()),
-        ReturnType::Type(_, ty) => quote!(#ty),
-    };
-    let referred = parameters.iter().filter_map(|parameter| match &parameter.kind {
-        ParameterKind::Reference { ty, .. } => Some(ty),
-        _ => None,
-    });
-    let results = held(&quote!((#result #(, #referred)*)));
-    // A method is found through something of its receiver's type, which it does not read. One that changes its
-    // receiver can only do so where the caller will write it back.
-    let stand_in = match (written.sig.inputs.first(), parameters.first()) {
-        (
-            Some(FnArg::Receiver(_)),
-            Some(Parameter { kind: ParameterKind::Reference { writable: true, .. }, .. }),
-        ) => quote!(self, _: #Rt::scalar::InLocalVariable,),
-        (Some(FnArg::Receiver(_)), _) => quote!(self, _: impl ::core::marker::Sized,),
-        _ => quote!(),
-    };
-    // With `acc` it may hold a barrier, so its lane code runs a whole block. Without, it runs one group.
-    let (prefix, context) = match index {
-        Some(_) => (
-            "stored",
-            quote!(__block: &#Rt::lanes::Block<'_, impl #Rt::lanes::Isa>, __crowd: #Rt::lanes::Crowd),
-        ),
-        None => ("v", quote!(__group: #Rt::lanes::Group<impl #Rt::lanes::Isa>, __mask: #Rt::lanes::Mask)),
-    };
-    let holder = |ty: &dyn ToTokens| match index {
-        Some(_) => quote!(impl #Rt::lanes::Source<Value = #ty>),
-        None => quote!(#Rt::lanes::Val<#ty, impl #Rt::lanes::Shape>),
-    };
-    let (mut described, mut on_lanes, mut spans) = (Vec::new(), Vec::new(), Vec::new());
-    for (parameter, operand) in parameters.iter().zip(&function.parameters) {
-        let (symbolic, in_lanes, span) = match &parameter.kind {
-            ParameterKind::Acc { ty, .. } => {
-                (quote!(::core::marker::PhantomData<#ty>), quote!(::core::marker::PhantomData<#ty>), None)
-            }
-            ParameterKind::Slice { element, .. } => (
-                quote!(#Rt::ir::Slice<#element>),
-                quote!(#Rt::lanes::Memory<#element, impl #Rt::lanes::Access>),
-                None,
-            ),
-            ParameterKind::Value(ty) | ParameterKind::Reference { ty, .. } => {
-                let ty = held(ty);
-                (quote!(#Rt::ir::Sym<#ty>), holder(&ty), Some(quote!(#Rt::lanes::Span<#ty>)))
-            }
-        };
-        let declared = |prefix, ty| {
-            [Operand::tokens(*operand, prefix), quote!(: #ty)].into_iter().collect::<TokenStream>()
-        };
-        described.push(declared("v", symbolic));
-        on_lanes.push(declared(prefix, in_lanes));
-        spans.push(span.map(|span| declared("span", span)));
+pub fn inlined() -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+}
+
+impl Source {
+    pub fn new(written: &ItemFn, role: Role) -> Result<Self> {
+        let mut written = desugar::function(written)?;
+        Promiser.visit_signature_mut(&mut written.sig);
+        let parameters = signature::parameters(&written.sig)?;
+        let function = parse::function(&written, &parameters, role)?;
+        Ok(Self { written, parameters, function })
     }
 
-    let (declaration, instance) = instance(&written.sig.generics);
-    let (generics, _, clause) = written.sig.generics.split_for_impl();
-    let (watched, instrumented) = scalar::instrumented(written, &parameters, false, &instance);
-    let (entry, returned, visibility, quiet) =
-        (emit::site(written.sig.ident.span()), holder(&results), &written.vis, quiet());
-    let inlined = quote!(#[cfg_attr(not(debug_assertions), inline(always))]);
-    let twin = |attributes: TokenStream, product, rest: TokenStream, body: TokenStream| {
-        let (name, safety) = (name(product), (product == "lanes").then(|| quote!(unsafe)));
+    pub fn result(&self) -> TokenStream {
+        if let ReturnType::Type(_, ty) = &self.written.sig.output { quote!(#ty) } else { quote!(()) }
+    }
+
+    /// Its result, and what each reference refers to.
+    fn results(&self) -> TokenStream {
+        let referred = self.parameters.iter().filter_map(|parameter| match &parameter.kind {
+            ParameterKind::Reference { ty, .. } => Some(ty),
+            _ => None,
+        });
+        let result = self.result();
+        quote!((#result #(, #referred)*))
+    }
+
+    pub fn changes_receiver(&self) -> bool {
+        self.written.sig.receiver().is_some()
+            && matches!(self.parameters[0].kind, ParameterKind::Reference { writable: true, .. })
+    }
+
+    /// With `#[inline]`, a product is compiled only where it is used.
+    fn qualifiers(&self, is_forced: bool) -> TokenStream {
+        let (inlined, visibility) =
+            (if is_forced { inlined() } else { quote!(#[inline]) }, &self.written.vis);
+        quote!(#inlined #visibility)
+    }
+
+    /// `rest` is the parameters and the result.
+    fn twin(
+        &self,
+        qualifiers: TokenStream,
+        name: Ident,
+        generics: &Generics,
+        rest: TokenStream,
+        body: TokenStream,
+    ) -> Twin {
+        let (quiet, (declaration, _)) = (quiet(), instance(&self.written.sig.generics));
+        let (generics, _, clause) = generics.split_for_impl();
         Twin {
-            signature: quote!(#[doc(hidden)] #quiet #attributes #visibility #safety fn #name #generics #rest #clause),
+            signature: quote!(#[doc(hidden)] #quiet #qualifiers fn #name #generics #rest #clause),
             body: quote!(#declaration #body),
         }
-    };
-    // `lanes` requires arguments that are as the written function's would be, and belong to the running block.
-    let products = [
-        twin(
-            quote!(),
-            "describe",
-            quote!((#stand_in __builder: &mut #Rt::ir::Builder, #(#described),*) -> #Rt::ir::Sym<#results>),
-            ir::body(&function, index, &instance),
-        ),
-        twin(
-            quote!(),
-            "checked",
-            quote!((#(#watched),*) -> #result),
-            quote!(#Rt::checked::meet(#has_barrier, 0, #entry); #instrumented),
-        ),
-        twin(
-            inlined.clone(),
-            "lanes",
-            quote!((#stand_in #context, #(#on_lanes),*) -> ::core::option::Option<#returned>),
-            lanes::body(&function, index, &instance),
-        ),
-    ];
-    let spans: Option<Vec<_>> = spans.into_iter().collect();
-    let span = spans.map(|spans| {
-        twin(
-            inlined,
-            "span",
-            quote!((#(#spans),*) -> #Rt::lanes::Span<#results>),
-            lanes::helper_span(&function),
+    }
+
+    /// The parameters of a product of the tree, given how that holds a value and a memory of each type.
+    fn declared(
+        &self,
+        prefix: &str,
+        value: impl Fn(&dyn ToTokens) -> TokenStream,
+        memory: impl Fn(&dyn ToTokens) -> TokenStream,
+        receiver: TokenStream,
+    ) -> TokenStream {
+        let declare = |(parameter, operand): (&Parameter, &Operand)| {
+            let ty = match &parameter.kind {
+                ParameterKind::Acc { ty, .. } => quote!(::core::marker::PhantomData<#ty>),
+                ParameterKind::Slice { element, .. } => {
+                    let (memory, start, len) = (
+                        memory(element),
+                        value(&quote!(impl #Rt::Start)),
+                        value(&quote!(::core::primitive::usize)),
+                    );
+                    quote!((#memory, #start, #len))
+                }
+                ParameterKind::Fields { ty, .. } => quote!(&#Rt::arguments::Fields<#ty, #receiver>),
+                ParameterKind::Value(ty) | ParameterKind::Reference { ty, .. } => value(ty),
+            };
+            let name = operand.tokens(prefix);
+            quote!(#name: #ty,)
+        };
+        self.parameters.iter().zip(&self.function.parameters).map(declare).collect()
+    }
+
+    fn described(&self) -> TokenStream {
+        self.declared(
+            "v",
+            |ty| quote!(#Rt::ir::Sym<#ty>),
+            |ty| quote!(#Rt::ir::Slice<#ty>),
+            quote!(#Rt::ir::Builder),
         )
-    });
-    Ok(Twins { function, products, span })
+    }
+
+    /// The parameters and the statements of `scalar`. With `acc`, it also gives the answer that `describe` does.
+    fn instrumented(&self, describe: &Ident, owner: &TokenStream) -> (Vec<TokenStream>, TokenStream) {
+        let Self { written, parameters, function } = self;
+        let (body, each) =
+            (scalar::body(written, parameters, function, owner), written.sig.inputs.iter().zip(parameters));
+        if signature::acc(parameters).is_none() {
+            return (each.map(|(input, it)| scalar::parameter(input, &it.pattern, &it.kind)).collect(), body);
+        }
+        let (mut inputs, mut lets, mut symbols) = (Vec::new(), Vec::new(), Vec::new());
+        let (never, like) = (quote!(#Rt::waits::never), quote!(#Rt::waits::never_like));
+        for (at, (input, Parameter { pattern, kind })) in each.enumerate() {
+            let given = format_ident!("__given{at}");
+            inputs.push(scalar::parameter(input, &given, kind));
+            lets.extend(matches!(input, FnArg::Typed(_)).then(|| quote!(let #pattern = #given;)));
+            symbols.push(match kind {
+                _ if matches!(input, FnArg::Receiver(_)) => quote!(#never()),
+                ParameterKind::Acc { .. } | ParameterKind::Slice { .. } => quote!(#given.symbol()),
+                ParameterKind::Fields { .. } => quote!(#never()),
+                ParameterKind::Value(_) => quote!(#like(&#given)),
+                ParameterKind::Reference { .. } => quote!(#like(&*#given)),
+            });
+        }
+        let stand_in = written.sig.receiver().map(|_| quote!(#never(), #Rt::scalar::Assignable,));
+        let (generics, result) = (instance_arguments(&written.sig.generics), self.result());
+        let body = quote! {
+            let __answer = #Rt::waits::Waits::OPEN;
+            if false {
+                __answer.of(Self::#describe::<#(#generics),*>(#stand_in #never(), #(#symbols),*));
+            }
+            #(#lets)*
+            ((|| -> #result { #body })(), __answer)
+        };
+        (inputs, body)
+    }
+
+    /// `describe`, `scalar` and `lanes`, under the names that `name` gives. `lanes` requires arguments that are as the
+    /// written function's would be, and belong to the running block.
+    pub fn twins(&self, name: impl Fn(&str) -> Ident) -> Vec<Twin> {
+        let Self { written, parameters, function } = self;
+        let (index, generics) = (signature::acc(parameters).map(|(_, index)| index), &written.sig.generics);
+        // A method is found through something of its receiver's type, which it does not read. One that changes its
+        // receiver can only do so where the caller will write it back.
+        let stand_in = match written.sig.receiver() {
+            Some(_) if self.changes_receiver() => quote!(self, _: #Rt::scalar::Assignable,),
+            Some(_) => quote!(self, _: impl ::core::marker::Sized,),
+            None => quote!(),
+        };
+        // With `acc` it may hold a barrier, so its lane code runs a whole block. Without, it runs one group.
+        let (prefix, context) = match index {
+            Some(_) => (
+                "stored",
+                quote!(__block: &#Rt::lanes::Block<'_, impl #Rt::lanes::Isa>, __crowd: #Rt::lanes::Crowd),
+            ),
+            None => ("v", group_context()),
+        };
+        let holder = |ty: &dyn ToTokens| match index {
+            Some(_) => quote!(impl #Rt::lanes::Source<Value = #ty>),
+            None => quote!(#Rt::lanes::Val<#ty, impl #Rt::lanes::Shape>),
+        };
+        let returned = |result: TokenStream| match index {
+            Some(_) => quote!((#result, #Rt::waits::Waits<impl #Rt::waits::Answer + 'static>)),
+            None => result,
+        };
+        let memory = |ty: &dyn ToTokens| quote!(#Rt::lanes::Memory<#ty, impl #Rt::lanes::Access>);
+        let (described, on_lanes) =
+            (self.described(), self.declared(prefix, holder, memory, quote!(#Rt::lanes::Arguments)));
+        let (results, (_, owner)) = (self.results(), instance(generics));
+        let owner = quote!((Self, #owner));
+        let (inputs, instrumented) = self.instrumented(&name("describe"), &owner);
+        let [symbolic, plain, in_lanes] =
+            [quote!(#Rt::ir::Sym<#results>), self.result(), holder(&results)].map(returned);
+        vec![
+            self.twin(
+                self.qualifiers(false),
+                name("describe"),
+                generics,
+                quote!((#stand_in __builder: &mut #Rt::ir::Builder, #described) -> #symbolic),
+                ir::body(function, index, &owner),
+            ),
+            self.twin(
+                self.qualifiers(false),
+                name("scalar"),
+                generics,
+                quote!((#(#inputs),*) -> #plain),
+                instrumented,
+            ),
+            self.twin(
+                self.qualifiers(true).into_iter().chain(quote!(unsafe)).collect(),
+                name("lanes"),
+                generics,
+                quote!((#stand_in #context, #on_lanes) -> ::core::option::Option<#in_lanes>),
+                lanes::body(function, index, &owner),
+            ),
+        ]
+    }
+
+    /// The same for a numeric method, which is called as an operator is: on values alone, with the caller's line.
+    pub fn numeric_twins(&self, name: impl Fn(&str) -> Ident) -> Result<Vec<Twin>> {
+        let Self { written, parameters, function } = self;
+        let what = format!("a method named `{}`", written.sig.ident);
+        let types: Vec<_> =
+            parameters.iter().map(|parameter| parameter.value_type(&what)).collect::<Result<_>>()?;
+        let is_changed =
+            |parameter: &Parameter| matches!(parameter.kind, ParameterKind::Reference { writable: true, .. });
+        let (Some(receiver), false) = (written.sig.receiver(), parameters.iter().any(is_changed)) else {
+            let message = format!(
+                "in a kernel {what} takes `self` or `&self`, and changes nothing, as that of a number does"
+            );
+            return Err(syn::Error::new_spanned(&written.sig.ident, message));
+        };
+        let (generics, result, owner, site) =
+            (&written.sig.generics, self.result(), quote!(()), quote!(__site: &'static #Rt::Site));
+        let shapes: Vec<Ident> = (0..types.len()).map(|at| format_ident!("__Shape{at}")).collect();
+        let mut with_shapes = generics.clone();
+        with_shapes.params.extend(
+            shapes.iter().map(|shape| -> syn::GenericParam { parse_quote!(#shape: #Rt::lanes::Shape) }),
+        );
+        let joined = shapes.iter().rfold(
+            quote!(#Rt::lanes_layout::shape::Block),
+            |rest, shape| quote!(#Rt::lanes::Join<#shape, #rest>),
+        );
+        let val = quote!(#Rt::lanes::Val);
+        let names = function.parameters.iter().map(|operand| operand.tokens("v"));
+        let (described, context, lanes) =
+            (self.described(), group_context(), lanes::body(function, None, &owner));
+
+        let (mut inputs, mut lets) = (Vec::new(), Vec::new());
+        for (at, (input, ty)) in written.sig.inputs.iter().zip(&types).enumerate() {
+            let (FnArg::Typed(typed), given) = (input, format_ident!("__given{at}")) else { continue };
+            let borrow = matches!(parameters[at].kind, ParameterKind::Reference { .. }).then(|| quote!(&));
+            let pattern = &typed.pat;
+            inputs.push(quote!(#given: #ty));
+            lets.push(quote!(let #pattern = #borrow #given;));
+        }
+        let body = scalar::body(written, parameters, function, &owner);
+        Ok(vec![
+            self.twin(
+                self.qualifiers(false),
+                name("describe"),
+                generics,
+                quote!((self, #site, __builder: &mut #Rt::ir::Builder, #described) -> #Rt::ir::Sym<#result>),
+                ir::body(function, None, &owner),
+            ),
+            self.twin(
+                self.qualifiers(false),
+                name("scalar"),
+                generics,
+                quote!((#receiver, #site, #(#inputs),*) -> #result),
+                quote!(#(#lets)* #body),
+            ),
+            self.twin(
+                self.qualifiers(true),
+                name("lanes"),
+                &with_shapes,
+                quote!((self, #site, #context, #(#names: #val<#types, #shapes>),*)
+                    -> ::core::option::Option<#Rt::lanes::Val<#result, #joined>>),
+                quote!(#Rt::lanes::guarded!(__group, __mask, { #lanes })),
+            ),
+        ])
+    }
+
+    /// For a function that takes nothing but values, which is all that is ever asked for bounds.
+    pub fn span(&self) -> Option<Twin> {
+        self.function.parameters.iter().all(|operand| matches!(operand, Operand::Value(_))).then(|| {
+            let span = |ty: &dyn ToTokens| quote!(#Rt::lanes::Span<#ty>);
+            let (spans, result) = (self.declared("span", span, span, quote!()), span(&self.results()));
+            let (name, body) = (format_ident!("span"), lanes::helper_span(&self.function));
+            self.twin(
+                self.qualifiers(true),
+                name,
+                &self.written.sig.generics,
+                quote!((#spans) -> #result),
+                body,
+            )
+        })
+    }
+}
+
+fn group_context() -> TokenStream {
+    quote!(__group: #Rt::lanes::Group<impl #Rt::lanes::Isa>, __mask: #Rt::lanes::Mask)
 }

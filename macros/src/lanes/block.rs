@@ -1,8 +1,8 @@
 //! Emits the code between pieces, which steers `__crowd`, the threads of `__block` that are on.
 
-use super::Emitter;
 use super::cuts::{Cuts, Step};
 use super::group::Piece;
+use super::{Emitter, Pass};
 use crate::tree::{self, Label, Rvalue, Stmt, Var};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -40,10 +40,12 @@ impl Emitter<'_> {
         quote! {
             #calls
             let #stored = __lanes::recomputed(
-                __crowd.first_group(__block),
+                __block,
+                __crowd,
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                move |__number| {
+                move |__number, __is_repeat| {
                     let (__group, __mask) = unsafe { __block.enter(__number, __crowd) }?;
+                    let __group = if __is_repeat { __group.silent() } else { __group };
                     #lines
                     Some(#result)
                 },
@@ -119,9 +121,11 @@ impl Emitter<'_> {
                 if barriers.certain { vote } else { quote!({ if #barriers { #vote; } #condition }) }
             }
             Rvalue::Call(callee, operands) => {
-                let given = operands.iter().map(|operand| operand.tokens("stored"));
-                let call = callee.call("lanes", operands, quote!(__block, __crowd, #(#given),*));
-                quote_spanned!(span=> unsafe { #call }?)
+                let given: Vec<_> = operands.iter().map(|operand| operand.tokens("stored")).collect();
+                let call =
+                    callee.call("lanes", given.first().cloned(), quote!(__block, __crowd, #(#given),*));
+                let waits = var.named("waits");
+                quote_spanned!(span=> #waits.of(unsafe { #call }?))
             }
             _ => unreachable!("no other value holds a cut"),
         }
@@ -132,9 +136,11 @@ impl Emitter<'_> {
         let set = &(&tree::assigned(stmts) & &cuts.stored) | &defined;
         let mut inputs = TokenStream::new();
         let mut provided = BTreeSet::new();
+        self.pass = Pass::Repeat;
         for var in tree::free(stmts) {
             self.provide(var, cuts, &mut provided, &mut inputs);
         }
+        self.pass = Pass::First;
         let region = self.region();
         let body =
             self.piece_body(stmts, &Piece { set: set.clone(), outside: tree::escapes(stmts) }, &region);

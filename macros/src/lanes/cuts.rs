@@ -113,11 +113,12 @@ impl<'a> Cuts<'a> {
 fn is_cheap(value: &Rvalue) -> bool {
     use Rvalue::*;
     match value {
-        Apply(name, _) => CHEAP.iter().any(|cheap| name == cheap),
+        _ if let Some((name, _)) = value.intrinsic() => CHEAP.iter().any(|cheap| name == cheap),
         Element { axis, .. } => axis.is_some(),
         Const(..) | Copy(_) | Subscript(_) | Query { .. } | Pair(..) | Field(..) | Len(_) | SliceLen(_) => {
             true
         }
+        Offset(..) | LaterStart(..) | Argument(_) => true,
         _ => false,
     }
 }

@@ -1,8 +1,8 @@
 //! Emits the code within a piece, which runs the lanes of `__group` that `__mask` has on.
 
-use super::{Emitter, proofs};
+use super::{Emitter, Pass, proofs};
 use crate::emit::{self, Rt};
-use crate::tree::{self, Label, Mem, Part, Rvalue, Stmt, Sweep, Var};
+use crate::tree::{self, Label, Mem, Operation, Part, Rvalue, Stmt, Sweep, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -99,13 +99,14 @@ impl Emitter<'_> {
                 let (cursor, site) = (self.cursor(*memory, *index, parts), names.site(*index));
                 quote_spanned!(names.location(*index)=> unsafe { #cursor.store(__group, __mask, #value, #site) };)
             }
-            Stmt::Require { holds, message } => {
+            Stmt::Require { holds, values, cause } => {
                 let site = names.site(*holds);
-                quote!(__lanes::require(__group, __mask, #holds, &#Rt::Cause::Panic(#message), #site)?;)
+                quote!(__lanes::require(__group, __mask, #holds, #values, #cause, #site)?;)
             }
-            Stmt::CheckDivision { dividend, divisor, span } => {
-                let site = emit::site(*span);
-                quote_spanned!(names.location(*divisor)=> __lanes::check_division(__group, __mask, #dividend, #divisor, #site)?;)
+            Stmt::Print { values, line } => quote!(__lanes::print(__group, __mask, #values, #line);),
+            Stmt::CheckWithin(Window { start, len }, index) => {
+                let site = names.site(*index);
+                quote_spanned!(names.location(*index)=> __lanes::check_within(__group, __mask, #start, #index, #len, #site)?;)
             }
             Stmt::If { condition, then, otherwise, .. } => {
                 let arms = [(then, true), (otherwise, false)].into_iter().filter(|(arm, _)| !arm.is_empty());
@@ -151,7 +152,9 @@ impl Emitter<'_> {
 
     fn sweep(&mut self, sweep: &Sweep, piece: &Piece, region: &Lifetime) -> TokenStream {
         let Sweep { start, end, counter, .. } = sweep;
+        self.pass = Pass::Trial;
         let setup = self.stmts(&sweep.setup, piece, region);
+        self.pass = Pass::First;
         let hazards = sweep.hazards.iter().map(|&tree::Hazard { stored, other, other_moves }| {
             if other_moves {
                 quote!(__sweep.both_move(#stored, #other);)
@@ -200,6 +203,17 @@ impl Emitter<'_> {
         quote_spanned!(names.location(index)=> #memory.at(__group, __mask, #index, #site)? #(.#steps)*)
     }
 
+    fn operation(&self, operation: &Operation, site: TokenStream) -> TokenStream {
+        let guards =
+            operation.guards.iter().map(|(guard, expected)| quote!(.guarded(__group, #guard, #expected)));
+        let group = if self.pass == Pass::First { quote!(__group) } else { quote!(__group.silent()) };
+        let call = operation.call("lanes", quote!(#group, __mask #(#guards)*), site);
+        match self.pass {
+            Pass::Trial => quote!(__sweep.tried(__group, #call)),
+            _ => quote!(match #call { Some(__value) => __value, _ => return ::core::option::Option::None }),
+        }
+    }
+
     fn rvalue(&mut self, var: Var, value: &Rvalue) -> TokenStream {
         let (span, site) = (self.function.names.location(var), self.function.names.site(var));
         match value {
@@ -211,14 +225,18 @@ impl Emitter<'_> {
             Rvalue::Zeroed => quote_spanned!(span=> __lanes::zeroed()),
             Rvalue::Copy(of) | Rvalue::Counter { value: of, .. } => quote!(#of),
             Rvalue::Subscript(of) => quote_spanned!(span=> #of.subscript()),
-            Rvalue::Query { method, origin, unit } => {
+            Rvalue::Query { method, generics } => {
                 let index = self.index;
-                quote_spanned!(span=> __block.#method::<_, #index, #origin, #unit>(__acc, __group))
+                quote_spanned!(span=> __block.#method::<_, #index, #generics>(__acc, __group))
             }
             Rvalue::Apply(name, operands) => {
                 let apply = format_ident!("{}", ["unary", "binary", "ternary"][operands.len() - 1]);
                 let shapes = operands.iter().map(|_| quote!(_));
                 quote_spanned!(span=> __lanes::#apply::<#Rt::kernel_methods::#name, _, #(#shapes),*>(__group, #(#operands),*))
+            }
+            Rvalue::Operate(operation) => self.operation(operation, site),
+            Rvalue::Reinterpret(of, ty) => {
+                quote_spanned!(span=> __lanes::reinterpret::<#ty, _, _>(__group, #of))
             }
             Rvalue::Convert(of, ty) => quote_spanned!(span=> __lanes::convert::<#ty, _, _>(__group, #of)),
             Rvalue::Like(of, like) => quote_spanned!(span=> #of.like(&#like)),
@@ -244,6 +262,15 @@ impl Emitter<'_> {
                 quote_spanned!(span=> __lanes::element(__group, __mask, &#array, #index, #site)?)
             }
             Rvalue::SliceLen(memory) => quote!(#memory.length()),
+            Rvalue::Offset(start, index) => quote_spanned!(span=> __lanes::offset(__group, #start, #index)),
+            Rvalue::LaterStart(start, skipped) => {
+                quote_spanned!(span=> __lanes::later_start(__group, #start, #skipped))
+            }
+            Rvalue::Argument(field) => quote!(#field),
+            Rvalue::Changes(receiver, method) => {
+                let changes = emit::method_twin(method, "changes");
+                quote_spanned!(span=> __lanes::constant(#receiver.stand_in().#changes()))
+            }
             Rvalue::Load(memory, index) => {
                 let proven = self.proven.contains(index);
                 quote_spanned!(span=> unsafe { #memory.load::<#proven, _, _>(__group, __mask, #index, #site) }?)
@@ -253,8 +280,8 @@ impl Emitter<'_> {
                 quote_spanned!(span=> #cursor.load(__group, __mask, #site))
             }
             Rvalue::Call(callee, operands) => {
-                let given = operands.iter().map(|operand| operand.tokens("v"));
-                let call = callee.call("lanes", operands, quote!(__group, __mask, #(#given),*));
+                let given: Vec<_> = operands.iter().map(|operand| operand.tokens("v")).collect();
+                let call = callee.call("lanes", given.first().cloned(), quote!(__group, __mask, #(#given),*));
                 let call = quote_spanned!(span=> unsafe { #call }?);
                 let ty = var.named("type");
                 if self.witnesses.types.contains(&var) { quote!(#ty.value(#call)) } else { call }

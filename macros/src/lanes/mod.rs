@@ -23,7 +23,7 @@ pub use proofs::helper_span;
 
 use crate::emit::Rt;
 use crate::passes;
-use crate::tree::{Function, Mem, Var};
+use crate::tree::{Barriers, Function, Var};
 use liveness::Liveness;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
@@ -52,6 +52,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         witnesses: Witnesses::default(),
         proven: BTreeSet::new(),
         regions: 0,
+        pass: Pass::First,
     };
 
     let (parameters, stmts, result) = match index {
@@ -64,21 +65,25 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
             (emitter.tie_parameters("v"), emitter.whole_group(), function.result.map(|var| var.named("v")))
         }
     };
-    let shared = function.memories.iter().enumerate().filter_map(|(nth, memory)| {
-        let (name, generics) = (Mem(nth), memory.shared.as_ref()?);
-        Some(quote!(let #name = unsafe { __block.shared::<#owner, #generics>(#nth) }?;))
-    });
+    let preamble =
+        function.preamble(|generics, nth| quote!(unsafe { __block.shared::<#owner, #generics>(#nth) }?));
     let Witnesses { shapes, types } = emitter.witnesses;
     let (shapes, types) =
         (shapes.iter().map(|var| var.named("shape")), types.iter().map(|var| var.named("type")));
-    let (items, result) = (&function.items, result.map_or(quote!(()), |result| quote!(#result)));
+    let result = match (index, result) {
+        (Some(_), Some(result)) => {
+            let answer = Barriers::within(&function.body).answer();
+            quote!((#result, #answer))
+        }
+        (_, result) => result.map_or(quote!(()), |result| quote!(#result)),
+    };
     quote! {
-        use #Rt::{lanes as __lanes, scalar::KeepSubscript as _};
+        use #Rt::lanes::{self as __lanes, Source as _};
         use ::core::option::Option::Some;
-        #(#items)*
+        #preamble
         #(let #shapes = __lanes::Bound::OPEN;)*
         #(let #types = __lanes::Typed::OPEN;)*
-        #parameters #(#shared)* #stmts
+        #parameters #stmts
         Some(#result)
     }
 }
@@ -99,6 +104,17 @@ struct Emitter<'a> {
     /// The indices whose range has been checked in front of their loop.
     proven: BTreeSet<Var>,
     regions: usize,
+    pass: Pass,
+}
+
+/// Why a value is being computed. A user's operator may print or fault, and must do so only once.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    First,
+    /// Again, to save storing it.
+    Repeat,
+    /// Ahead of a sweep.
+    Trial,
 }
 
 impl Emitter<'_> {

@@ -5,9 +5,10 @@
 use super::copies::renamed;
 use crate::emit::{self, Rt};
 use crate::tree::{
-    self, Barriers, Callee, Direction, For, Function, Label, Mem, Names, Operand, Proof, Rvalue, Stmt, Var,
+    self, Barriers, Callee, Direction, For, Function, Label, Mem, Names, Operand, Operation, Proof, Rvalue,
+    Stmt, Var,
 };
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::{BTreeSet, HashMap};
 use std::slice::from_ref;
@@ -95,6 +96,7 @@ impl Search {
 /// The bounds on a value, from those on its operands, if interval arithmetic has a rule for it.
 fn span_of(value: &Rvalue) -> Option<TokenStream> {
     let operands: Vec<_> = value.operands().into_iter().map(|operand| operand.named("span")).collect();
+    let is_bounded = |name: &Ident| ["add", "sub", "mul"].iter().any(|known| name == known);
     Some(match (value, &operands[..]) {
         (Rvalue::Const(rust, original), _) => {
             let ty = original.named("type");
@@ -103,9 +105,14 @@ fn span_of(value: &Rvalue) -> Option<TokenStream> {
         (Rvalue::Copy(_) | Rvalue::Like(..), [of, ..]) => quote!(#of),
         (Rvalue::Subscript(_), [of]) => quote!(#of.subscript()),
         (Rvalue::Convert(_, ty), [of]) if ty.to_string() != "_" => quote!(#of.convert::<#ty>()),
-        (Rvalue::Apply(name, _), [a, b]) if name == "add" || name == "sub" || name == "mul" => {
-            quote!(#a.#name(#b))
+        (Rvalue::Apply(name, _), [a, b]) if is_bounded(name) => quote!(#a.#name(#b)),
+        (Rvalue::Operate(Operation { dispatch, name, .. }), [a, b]) if is_bounded(name) => {
+            let operator = emit::operator(*dispatch, name);
+            quote!(#Rt::operate::span::<#operator, _, _>(#a, #b))
         }
+        (Rvalue::Offset(..), [start, index]) => quote!(#start.offset(#index)),
+        (Rvalue::LaterStart(..), [start, skipped]) => quote!(#start.offset(#skipped).convert::<usize>()),
+        (Rvalue::Argument(field), _) => quote!(__lanes::Span::of(&#field)),
         (Rvalue::Call(Callee::Function(path), given), [_, ..])
             if given.iter().all(|operand| matches!(operand, Operand::Value(_))) =>
         {
@@ -173,7 +180,7 @@ pub fn helper_span(function: &Function) -> TokenStream {
     let (literals, items, result) =
         (literals.map(|(var, _)| var.named("type")), &function.items, result.named("span"));
     quote! {
-        use #Rt::{lanes as __lanes, scalar::KeepSubscript as _};
+        use #Rt::{in_scope::*, lanes as __lanes};
         #(#items)*
         #(let #literals = __lanes::Typed::OPEN;)*
         #steps #result

@@ -3,7 +3,7 @@
 //! of some atoms: values whose shapes only rustc knows, such as a helper's parameters and results.
 
 use super::liveness::{Guard, Liveness};
-use crate::tree::{self, Function, Label, Operand, Rvalue, Stmt, Var};
+use crate::tree::{self, Function, Label, Rvalue, Stmt, Var};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// In a generic helper a shape is an expression that can double with each line. Past this size, a value is
@@ -145,9 +145,7 @@ impl Shapes {
     fn computed(&self, value: &Rvalue) -> Bound {
         let floor = match value {
             _ if value.passes_acc() => Floor::Varying,
-            Rvalue::Call(_, operands) if operands.iter().any(|it| matches!(it, Operand::Memory(_))) => {
-                Floor::Group
-            }
+            Rvalue::Call(_, operands) if operands.iter().any(|it| it.memory().is_some()) => Floor::Group,
             Rvalue::OfLane(_) | Rvalue::Load(..) | Rvalue::LoadPart(..) => Floor::Group,
             _ => Floor::Block,
         };
@@ -210,7 +208,8 @@ impl Shapes {
 fn shaping(value: &Rvalue) -> Vec<Var> {
     match *value {
         Rvalue::Vote(_, ref barriers) if barriers.certain => vec![],
-        Rvalue::Len(_) | Rvalue::OfLane(_) => vec![],
+        Rvalue::Len(_) | Rvalue::OfLane(_) | Rvalue::Changes(..) => vec![],
+        Rvalue::Operate(ref operation) => operation.operands.clone(),
         Rvalue::Like(value, _) | Rvalue::ConvertLike(value, _) | Rvalue::Counter { value, .. } => vec![value],
         _ => value.operands(),
     }
@@ -218,9 +217,9 @@ fn shaping(value: &Rvalue) -> Vec<Var> {
 
 /// The `amount`, if `value` is `var + amount`, `amount + var` or `var - amount`.
 fn amount_moved(var: Var, value: Var, definitions: &BTreeMap<Var, &Rvalue>) -> Option<Var> {
-    let Rvalue::Apply(name, operands) = definitions.get(&value)? else { return None };
+    let (name, operands) = definitions.get(&value)?.intrinsic()?;
     let is_old = |operand: &Var| matches!(definitions.get(operand), Some(Rvalue::Copy(of)) if *of == var);
-    match &operands[..] {
+    match operands {
         [old, amount] if is_old(old) && (name == "add" || name == "sub") => Some(*amount),
         [amount, old] if is_old(old) && name == "add" => Some(*amount),
         _ => None,

@@ -32,7 +32,9 @@ impl Definitions<'_> {
         let in_indices = self.terms(indices.collect());
         stmts.iter().any(|stmt| {
             let Stmt::Assign { var, value } = stmt else { return false };
-            let Some(Rvalue::Apply(name, operands)) = self.0.get(value) else { return false };
+            let Some((name, operands)) = self.0.get(value).and_then(|value| value.intrinsic()) else {
+                return false;
+            };
             name == "add"
                 && !inside.contains(var)
                 && in_indices.contains(var)
@@ -46,12 +48,13 @@ impl Definitions<'_> {
         let mut terms = BTreeSet::new();
         while let Some(var) = pending.pop() {
             match self.0.get(&var).filter(|_| terms.insert(var)) {
-                Some(Rvalue::Apply(name, operands)) if name == "add" || name == "sub" => {
-                    pending.extend(operands)
+                Some(value) if let Some((name, operands)) = value.intrinsic() => {
+                    pending.extend(operands.iter().filter(|_| name == "add" || name == "sub"))
                 }
                 Some(
                     Rvalue::Copy(of)
                     | Rvalue::Like(of, _)
+                    | Rvalue::Offset(_, of)
                     | Rvalue::Subscript(of)
                     | Rvalue::Convert(of, _)
                     | Rvalue::Counter { value: of, .. },
@@ -65,8 +68,8 @@ impl Definitions<'_> {
 
     fn numbers_threads(&self, var: Var) -> bool {
         match self.0.get(&var) {
-            Some(Rvalue::Query { method, unit, .. }) => {
-                method.to_string().ends_with("idx") && unit.to_string().ends_with("Threads")
+            Some(Rvalue::Query { method, generics }) => {
+                method.to_string().ends_with("idx") && generics.to_string().ends_with("Threads")
             }
             other => other.is_some_and(|value| value.passes_acc()),
         }

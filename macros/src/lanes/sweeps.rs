@@ -93,8 +93,7 @@ fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep>
 fn accesses(body: &[Stmt], memories: &[Memory]) -> Option<Vec<Access>> {
     let is_opaque = |operand: &Operand| match operand {
         Operand::Acc => true,
-        Operand::Memory(memory) => memories[memory.0].writable,
-        Operand::Value(_) => false,
+        _ => operand.memory().is_some_and(|memory| memories[memory.0].writable),
     };
     let mut accesses = Vec::new();
     for stmt in tree::all(body) {
@@ -128,12 +127,15 @@ fn motions(body: &[Stmt], counter: Var, captured: &[Var], mutable: &BTreeSet<Var
         let Some(operands) = operands.filter(|_| value.is_total() && !mutable.contains(var)) else {
             continue;
         };
+        let is = |intrinsic: &str| value.intrinsic().is_some_and(|(name, _)| name == intrinsic);
         let motion = match (value, &operands[..]) {
             (Rvalue::Zeroed, _) => continue,
             _ if !operands.contains(&Moves) => Stays,
             (Rvalue::Copy(_) | Rvalue::Like(..) | Rvalue::Subscript(_), _) => Moves,
-            (Rvalue::Apply(name, _), [Moves, Stays]) if name == "add" || name == "sub" => Moves,
-            (Rvalue::Apply(name, _), [Stays, Moves]) if name == "add" => Moves,
+            (Rvalue::Offset(..), [Stays, Moves]) => Moves,
+            // A user's `+` or `-` cannot give an integer, so if this reaches an index it is the intrinsic.
+            (_, [Moves, Stays]) if is("add") || is("sub") => Moves,
+            (_, [Stays, Moves]) if is("add") => Moves,
             _ => continue,
         };
         motions.insert(*var, motion);

@@ -2,13 +2,13 @@
 
 use super::{Parser, bare, refuse};
 use crate::emit::Rt;
-use crate::tree::{Stmt, Var};
+use crate::tree::{Note, Stmt, Var};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall, Result};
 
-/// The method, origin and unit that a short form of `Acc` stands for.
-pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream, TokenStream)> {
+/// The method and the generics that a short form of `Acc` stands for.
+pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream)> {
     let (of, question) = name.split_once('_')?;
     let method = match question {
         "idx" => "linear_idx",
@@ -16,9 +16,9 @@ pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream, TokenStre
         _ => return None,
     };
     match of {
-        "global" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Threads))),
-        "thread" => Some((method, quote!(#Rt::Block), quote!(#Rt::Threads))),
-        "block" => Some((method, quote!(#Rt::Grid), quote!(#Rt::Blocks))),
+        "global" => Some((method, quote!(#Rt::Grid, #Rt::Threads))),
+        "thread" => Some((method, quote!(#Rt::Block, #Rt::Threads))),
+        "block" => Some((method, quote!(#Rt::Grid, #Rt::Blocks))),
         _ => None,
     }
 }
@@ -26,7 +26,8 @@ pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream, TokenStre
 impl Parser<'_> {
     pub(super) fn acc_method(&mut self, call: &ExprMethodCall) -> Result<Option<Var>> {
         let (name, span) = (call.method.to_string(), call.method.span());
-        let (method, origin, unit) = match &*name {
+        self.function.notes.add(&call.method, Note::MethodOfAcc);
+        let (method, generics) = match &*name {
             "sync_block" => {
                 self.out.push(Stmt::Barrier);
                 return Ok(None);
@@ -38,8 +39,9 @@ impl Parser<'_> {
                         &format!("name an origin and a unit: `{name}::<Grid, Threads>()`"),
                     );
                 };
-                (&*name, given.args[0].to_token_stream(), given.args[1].to_token_stream())
+                (&*name, given.args.to_token_stream())
             }
+            "warp_size" => ("warp_size", TokenStream::new()),
             _ if let Some(spelled_out) = acc_shorthand(&name) => spelled_out,
             "elements" => {
                 return refuse(&call.method, "use `elements` as it is, in `for i in acc.elements(n)`");
@@ -57,19 +59,19 @@ impl Parser<'_> {
                 );
             }
         };
-        Ok(Some(self.query(span, method, origin, unit)))
+        Ok(Some(self.query(span, method, generics)))
     }
 
     /// The `T, N` of `acc.shared::<T, N>()`.
-    pub(super) fn shared_declaration(&self, expr: &Expr) -> Result<Option<TokenStream>> {
-        match bare(expr) {
-            Expr::MethodCall(call) if call.method == "shared" && self.is_acc(&call.receiver) => match &call
-                .turbofish
-            {
-                Some(given) if given.args.len() == 2 => Ok(Some(given.args.to_token_stream())),
-                _ => refuse(&call.method, "name the element type and the length: `acc.shared::<f32, 256>()`"),
-            },
-            _ => Ok(None),
+    pub(super) fn shared_declaration(&mut self, expr: &Expr) -> Result<Option<TokenStream>> {
+        let Expr::MethodCall(call) = bare(expr) else { return Ok(None) };
+        if call.method != "shared" || !self.is_acc(&call.receiver) {
+            return Ok(None);
+        }
+        self.function.notes.add(&call.method, Note::MethodOfAcc);
+        match &call.turbofish {
+            Some(given) if given.args.len() == 2 => Ok(Some(given.args.to_token_stream())),
+            _ => refuse(&call.method, "name the element type and the length: `acc.shared::<f32, 256>()`"),
         }
     }
 }

@@ -1,16 +1,20 @@
 //! Calls to functions, and how references cross them.
 
 use super::place::Place;
-use super::{Binding, Parser, bare, is_built_in, refuse};
-use crate::tree::{self, Callee, Operand, Rvalue, Var};
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use super::slices::referent;
+use super::{Binding, MethodKind, Parser, Role, bare, method_kind, refuse};
+use crate::emit::twin_type;
+use crate::tree::{self, Callee, Dispatch, Note, Operand, Rvalue, Var};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::*;
 
-const PRIMITIVES: &[&str] =
-    &["bool", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize"];
+const PRIMITIVES: &[&str] = &[
+    "bool", "f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64",
+    "usize",
+];
 
 /// The constants that generic code has to spell as calls, besides those of `FloatConst`.
 const CONSTANTS: &[&str] = &[
@@ -45,11 +49,13 @@ pub enum Called<'a> {
     /// Something that the host works out, such as `T::zero()`.
     Constant,
     TupleStruct(&'a Path),
-    /// `T::of`, or a primitive's `from`.
-    Conversion(TokenStream),
-    /// A built-in method, called as `f32::sqrt(x)`. The type is given if it is a primitive.
-    Intrinsic(&'a Ident, Option<TokenStream>),
-    Helper(Callee),
+    /// `T::of` or a primitive's `from`, with the operand's type where the function fixes it.
+    Conversion(TokenStream, Option<TokenStream>),
+    /// Likewise for `from_bits`.
+    Reinterpretation(TokenStream, Option<TokenStream>),
+    /// A method that is not an ordinary one, called as `f32::sqrt(x)`. The type is given if it is a primitive.
+    BuiltIn(&'a Ident, Option<TokenStream>),
+    Helper(&'a Ident, Callee),
 }
 
 pub fn called(call: &ExprCall) -> Option<Called<'_>> {
@@ -60,26 +66,46 @@ pub fn called(call: &ExprCall) -> Option<Called<'_>> {
         return Some(match &*text {
             "size_of" if call.args.is_empty() => Called::Constant,
             _ if text.starts_with(char::is_uppercase) => Called::TupleStruct(&function.path),
-            _ => Called::Helper(Callee::Function(function.path.clone())),
+            _ => Called::Helper(name, Callee::Function(function.path.clone())),
         });
     };
-    let is_primitive = PRIMITIVES.contains(&&*owner.to_string());
+    let owner_name = owner.to_string().rsplit([' ', ':']).next().unwrap_or_default().to_string();
+    let is_primitive = PRIMITIVES.contains(&&*owner_name);
+    let primitive = |name: &str| Some(format_ident!("{name}")).map(|name| quote!(::core::primitive::#name));
     Some(match (&*text, call.args.len()) {
         (_, 0) if CONSTANTS.contains(&&*text) || !text.contains(char::is_lowercase) => Called::Constant,
-        ("of", 1) => Called::Conversion(owner),
-        ("from", 1) if is_primitive => Called::Conversion(owner),
-        _ if is_primitive || is_built_in(&text) => Called::Intrinsic(name, is_primitive.then_some(owner)),
-        _ => Called::Helper(Callee::Associated(function.clone())),
+        ("of", 1) => Called::Conversion(owner, None),
+        ("from", 1) if is_primitive => Called::Conversion(owner, None),
+        ("from_f32", 1) if is_primitive => Called::Conversion(owner, primitive("f32")),
+        ("with_bits_of", 1) => Called::Reinterpretation(owner, None),
+        ("from_bits", 1) if is_primitive => Called::Reinterpretation(
+            owner,
+            primitive(&format!("u{}", owner_name.trim_start_matches(char::is_alphabetic))),
+        ),
+        _ if method_kind(&text) != MethodKind::Ordinary => {
+            Called::BuiltIn(name, is_primitive.then_some(owner))
+        }
+        _ => Called::Helper(name, Callee::Associated(function.clone())),
     })
 }
 
 impl Parser<'_> {
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Var> {
         let span = call.func.span();
-        if let Some(Binding::Closure(closure)) = self.lookup(&call.func) {
-            return self.closure_call(closure, call);
+        match self.lookup(&call.func) {
+            Some(Binding::Closure(closure)) => {
+                self.note(&call.func, Note::Closure);
+                return self.closure_call(closure, call);
+            }
+            Some(_) => {
+                self.note(&call.func, Note::Called);
+                let (function, arguments) = (self.value(&call.func)?, self.values(&call.args)?);
+                let arguments = self.tuple(span, arguments);
+                return Ok(self.operate(span, Dispatch::Call, "call", vec![function, arguments]));
+            }
+            None => {}
         }
-        match called(call).filter(|_| self.lookup(&call.func).is_none()) {
+        match called(call) {
             None => refuse(&call.func, "a kernel can call only `#[device]` functions, by name"),
             Some(Called::Constant) => Ok(self.constant(span, call)),
             Some(Called::TupleStruct(name)) if name.is_ident("Some") => {
@@ -90,24 +116,72 @@ impl Parser<'_> {
             Some(Called::TupleStruct(name)) => {
                 self.built(name, (0..).map(|at: usize| Member::from(at)).zip(&call.args), None)
             }
-            Some(Called::Conversion(to)) => {
-                let value = self.value(&call.args[0])?;
+            Some(Called::Conversion(to, from)) => {
+                let value = self.typed_operands(call, from)?[0];
                 Ok(self.define(span, Rvalue::Convert(value, to)))
             }
-            Some(Called::Intrinsic(name, primitive)) => {
-                let mut operands = self.intrinsic_operands(&call.args)?;
-                if let (Some(first), Some(primitive)) = (operands.first_mut(), primitive) {
-                    *first = self.ascribed(*first, primitive);
-                }
-                self.intrinsic(name, operands)
+            Some(Called::Reinterpretation(to, from)) => {
+                let value = self.typed_operands(call, from)?[0];
+                Ok(self.define(span, Rvalue::Reinterpret(value, to)))
             }
-            Some(Called::Helper(Callee::Function(path)))
-                if path.is_ident(&self.signature.ident) && self.signature.receiver().is_none() =>
+            Some(Called::BuiltIn(name, primitive)) => {
+                let operands = self.typed_operands(call, primitive)?;
+                self.built_in(name, operands)
+            }
+            Some(Called::Helper(_, Callee::Function(path)))
+                if path.is_ident(&self.signature.ident) && self.role == Role::Helper =>
             {
                 refuse(path, "kernels cannot recurse; use a loop")
             }
-            Some(Called::Helper(callee)) => self.helper_call(callee, span, None, &call.args),
+            Some(Called::Helper(name, callee)) => self.helper_call(callee, name, None, &call.args),
         }
+    }
+
+    /// A call's operands, of which the first has this type, if one is given.
+    fn typed_operands(&mut self, call: &ExprCall, ty: Option<TokenStream>) -> Result<Vec<Var>> {
+        let mut operands = self.operands(&call.args)?;
+        if let (Some(first), Some(ty)) = (operands.first_mut(), ty) {
+            *first = self.ascribed(*first, ty);
+        }
+        Ok(operands)
+    }
+
+    /// The `#[device]` function that an argument names. By Rust's naming convention, no constant could.
+    fn function_argument(&mut self, argument: &Expr) -> Option<Var> {
+        let Expr::Path(function) = bare(argument) else { return None };
+        let name = &function.path.segments.last()?.ident;
+        let is_function = !name.to_string().contains(char::is_uppercase) && owner(function).is_none();
+        (is_function && self.lookup(argument).is_none()).then(|| {
+            self.function.notes.add(name, Note::Function);
+            let (function, _) = twin_type(&function.path);
+            self.constant(name.span(), quote!(#function {}))
+        })
+    }
+
+    /// An argument. If it is a reference, `referred` gains what to write back to.
+    fn argument(&mut self, argument: &Expr, referred: &mut Vec<Option<Place>>) -> Result<Operand> {
+        match self.lookup(referent(argument)) {
+            Some(Binding::Acc) => return Ok(Operand::Acc),
+            Some(Binding::Fields(fields)) => return Ok(Operand::Fields(fields)),
+            _ => {}
+        }
+        if let Some(slice) = self.slice(argument)? {
+            return Ok(Operand::Slice(slice));
+        }
+        let (target, writes) = match (bare(argument), self.lookup(argument)) {
+            (Expr::Reference(reference), _) => (&*reference.expr, reference.mutability.is_some()),
+            (_, Some(Binding::Reference { mutable, .. })) => (argument, mutable),
+            _ => {
+                return self
+                    .function_argument(argument)
+                    .map_or_else(|| self.value(argument), Ok)
+                    .map(Operand::Value);
+            }
+        };
+        let place = self.place(target)?;
+        let is_assignable = place.mutable_variable().is_some() || place.in_memory().is_some();
+        referred.push((writes && is_assignable).then(|| place.clone()));
+        Ok(Operand::Value(self.read(&place)))
     }
 
     /// What a reference refers to is read for the call, and written with what the helper hands back. Rust lets
@@ -115,57 +189,53 @@ impl Parser<'_> {
     pub(super) fn helper_call(
         &mut self,
         mut callee: Callee,
-        span: Span,
+        name: &Ident,
         receiver: Option<Place>,
         arguments: &Punctuated<Expr, Token![,]>,
     ) -> Result<Var> {
-        let (mut operands, mut referred) = (Vec::new(), Vec::new());
-        if let Some(receiver) = receiver {
-            operands.push(Operand::Value(self.read(&receiver)));
-            referred.push(Some(receiver));
-        }
-        let start = self.out.len();
+        let (span, mut referred) = (name.span(), Vec::new());
+        let received = receiver.as_ref().map(|receiver| self.read(receiver));
+        let (mut operands, start) = (Vec::from_iter(received.map(Operand::Value)), self.out.len());
         for argument in arguments {
-            let reference = match (bare(argument), self.lookup(argument)) {
-                (Expr::Reference(reference), _) => Some((&*reference.expr, reference.mutability.is_some())),
-                (_, Some(Binding::Reference { mutable, .. })) => Some((argument, mutable)),
-                _ => None,
-            };
-            operands.push(match (self.borrowed(argument), reference) {
-                (Some(Binding::Acc), _) if matches!(callee, Callee::Function(_)) => Operand::Acc,
-                (Some(Binding::Acc), _) => {
-                    return refuse(argument, "a method cannot take `acc`; use a free function");
-                }
-                (Some(Binding::Memory(memory)), _) => Operand::Memory(memory),
-                (_, Some((target, writes))) => {
-                    let place = self.place(target)?;
-                    if writes && place.in_memory().is_some() {
-                        return refuse(
-                            argument,
-                            "an element of a slice cannot be lent; pass the slice and the index",
-                        );
-                    }
-                    referred.push((writes && place.mutable_variable().is_some()).then(|| place.clone()));
-                    Operand::Value(self.read(&place))
-                }
-                _ => Operand::Value(self.value(argument)?),
-            });
+            operands.push(self.argument(argument, &mut referred)?);
         }
-        if let Callee::Method { is_mutable, .. } = &mut callee {
-            // Only a receiver that is taken by value can be assigned by the arguments, and must then stay so.
-            let variable = referred[0].as_ref().and_then(Place::mutable_variable);
-            *is_mutable = variable.is_some_and(|var| !tree::assigned(&self.out[start..]).contains(&var));
-            referred[0].take_if(|_| !*is_mutable);
+        let passes_acc = operands.contains(&Operand::Acc);
+        if passes_acc {
+            self.function.notes.add(name, Note::PassesAcc);
+            if referred.iter().flatten().any(|place| place.in_memory().is_some()) {
+                return refuse(
+                    name,
+                    "a helper that takes `acc` cannot borrow an element of a slice; pass the slice and the index",
+                );
+            }
+        }
+        if let (Callee::Method { is_mutable, .. }, Some(receiver)) = (&mut callee, receiver) {
+            *is_mutable = match receiver.in_memory() {
+                Some((memory, ..)) => self.function.memories[memory.0].writable && !passes_acc,
+                // Only a receiver that is taken by value can be assigned by the arguments, and must then stay so.
+                None => receiver
+                    .mutable_variable()
+                    .is_some_and(|var| !tree::assigned(&self.out[start..]).contains(&var)),
+            };
+            referred.insert(0, is_mutable.then_some(receiver));
         }
         let results = self.define(span, Rvalue::Call(callee, operands));
         if referred.is_empty() {
             return Ok(results);
         }
-        for (key, place) in (1..).zip(referred) {
-            if let Some(place) = place {
-                let changed = self.define(span, Rvalue::Field(results, key));
-                self.write(&place, changed)?;
-            }
+        for (key, place) in (1..).zip(referred).filter_map(|(key, place)| Some((key, place?))) {
+            let write_back = |parser: &mut Self| {
+                let changed = parser.define(span, Rvalue::Field(results, key));
+                parser.write(&place, changed).map(|()| None)
+            };
+            match received.filter(|_| key == 1 && place.in_memory().is_some()) {
+                // Other threads may be reading an element that the method only reads.
+                Some(received) => {
+                    let changes = self.define(span, Rvalue::Changes(received, name.clone()));
+                    self.either(span, changes, write_back, |_| Ok(None))?
+                }
+                None => write_back(self)?,
+            };
         }
         Ok(self.define(span, Rvalue::Field(results, 0)))
     }

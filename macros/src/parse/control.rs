@@ -2,8 +2,7 @@
 
 use super::{Parser, Scope, Target, refuse};
 use crate::tree::{self, Label, Rvalue, Stmt, Var};
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Span};
 use syn::spanned::Spanned;
 use syn::{Arm, Expr, ExprBlock, ExprIf, ExprMatch, Lifetime, Pat, Result};
 
@@ -154,12 +153,5 @@ impl Parser<'_> {
         }
         self.out.push(Stmt::Break(self.targets[target].end));
         Ok(())
-    }
-
-    /// Faults unless `condition` holds; always, without one.
-    pub(super) fn require(&mut self, span: Span, condition: Option<Var>, message: TokenStream) {
-        let condition = condition.unwrap_or_else(|| self.constant(span, quote!(false)));
-        let holds = self.define(span, Rvalue::Copy(condition));
-        self.out.push(Stmt::Require { holds, message });
     }
 }

@@ -1,8 +1,9 @@
 //! Expressions: operators, literals, casts and aggregates.
 
-use super::{Binding, Parser, refuse};
+use super::slices::referent;
+use super::{Binding, Parser, refuse, unborrowed};
 use crate::emit::{Rt, field_key};
-use crate::tree::{Rvalue, Stmt, Var};
+use crate::tree::{Dispatch, Operation, Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -87,7 +88,8 @@ impl Parser<'_> {
             }
             Expr::Unary(ExprUnary { op: op @ (UnOp::Neg(_) | UnOp::Not(_)), expr, .. }) => {
                 let operand = self.value(expr)?;
-                self.apply(op.span(), if matches!(op, UnOp::Neg(_)) { "neg" } else { "not" }, &[operand])
+                let name = if matches!(op, UnOp::Neg(_)) { "neg" } else { "not" };
+                self.operate(op.span(), Dispatch::Operator, name, vec![operand])
             }
             Expr::Cast(cast) => {
                 let operand = self.value(&cast.expr)?;
@@ -108,8 +110,15 @@ impl Parser<'_> {
             Expr::Reference(_) | Expr::Unary(_) => {
                 return refuse(expr, "a kernel borrows only in a helper's arguments; use values");
             }
-            Expr::Range(_) => return refuse(expr, "a kernel can use a range only as a `for` loop's"),
-            Expr::Closure(_) => return refuse(expr, "a closure in a kernel must be given a name with `let`"),
+            Expr::Range(_) => {
+                return refuse(expr, "a kernel uses a range only in a `for` loop or a sub-slice");
+            }
+            Expr::Closure(_) => {
+                return refuse(
+                    expr,
+                    "in a kernel a closure is named with `let` and called; to pass one on, write a `#[device]` function",
+                );
+            }
             Expr::Struct(built) => {
                 let fields = built.fields.iter().map(|field| (field.member.clone(), &field.expr));
                 self.built(&built.path, fields, built.rest.as_deref())?
@@ -162,15 +171,15 @@ impl Parser<'_> {
     fn binary(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary) -> Result<Option<Var>> {
         match intrinsic_of_operator(op) {
             Some((name, false)) => {
-                let operands = self.values([&**left, &**right])?;
-                Ok(Some(self.operation(op.span(), name, operands)))
+                let operands = self.operands([&**left, &**right])?;
+                Ok(Some(self.operate(op.span(), Dispatch::Operator, name, operands)))
             }
             Some((name, true)) => {
                 // As for primitives in Rust, the right side goes first.
-                let right = self.value(right)?;
+                let right = self.value(unborrowed(right))?;
                 let place = self.place(left)?;
                 let old = self.read(&place);
-                let new = self.operation(op.span(), name, vec![old, right]);
+                let new = self.operate(op.span(), Dispatch::Assigning, name, vec![old, right]);
                 self.write(&place, new).map(|()| None)
             }
             None => {
@@ -181,23 +190,9 @@ impl Parser<'_> {
         }
     }
 
-    /// An intrinsic, after the checks that Rust makes for it.
-    pub(super) fn operation(&mut self, span: Span, name: &str, mut operands: Vec<Var>) -> Var {
-        match (name, &operands[..]) {
-            ("div" | "rem" | "div_ceil" | "div_euclid" | "rem_euclid", &[dividend, divisor]) => {
-                self.out.push(Stmt::CheckDivision { dividend, divisor, span })
-            }
-            // Only the count's low bits matter, and any integer type keeps those.
-            ("shl" | "shr" | "rotate_left" | "rotate_right", &[shifted, count]) => {
-                operands[1] = self.define(span, Rvalue::ConvertLike(count, shifted))
-            }
-            ("clamp", &[_, least, greatest]) => {
-                let holds = self.apply(span, "le", &[least, greatest]);
-                self.out.push(Stmt::Require { holds, message: quote!(#Rt::intrinsic::BAD_CLAMP) });
-            }
-            _ => {}
-        }
-        self.apply(span, name, &operands)
+    pub(super) fn operate(&mut self, span: Span, dispatch: Dispatch, name: &str, operands: Vec<Var>) -> Var {
+        let operation = Operation { dispatch, name: Ident::new(name, span), operands, guards: Vec::new() };
+        self.define(span, Rvalue::Operate(operation))
     }
 
     /// `left && right`, or `left || right`. A right side that cannot be seen to run needs no branch.
@@ -210,6 +205,11 @@ impl Parser<'_> {
     ) -> Result<Var> {
         let (mut stmts, right) = self.nested(right)?;
         if stmts.iter().all(|stmt| matches!(stmt, Stmt::Let { value, .. } if value.is_total())) {
+            for stmt in &mut stmts {
+                if let Stmt::Let { value: Rvalue::Operate(operation), .. } = stmt {
+                    operation.guards.push((left, is_and));
+                }
+            }
             self.out.append(&mut stmts);
             return Ok(self.apply(span, if is_and { "bitand" } else { "bitor" }, &[left, right]));
         }
@@ -221,6 +221,6 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_acc(&self, expr: &Expr) -> bool {
-        matches!(self.borrowed(expr), Some(Binding::Acc))
+        matches!(self.lookup(referent(expr)), Some(Binding::Acc))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Parser, Target, bare, refuse};
 use crate::emit::Rt;
-use crate::tree::{self, Direction, For, Label, Rvalue, Stmt, Var};
+use crate::tree::{self, Direction, For, Label, Note, Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use quote::quote;
 use syn::spanned::Spanned;
@@ -61,6 +61,7 @@ impl Parser<'_> {
             && call.method == "elements"
             && let Some(count) = call.args.first()
         {
+            self.function.notes.add(&call.method, Note::MethodOfAcc);
             let count = self.value(count)?;
             return self.elements(repeat, count);
         }
@@ -102,7 +103,7 @@ impl Parser<'_> {
                 let (span, step) = (call.method.span(), self.subscript(step, call.method.span())?);
                 let zero = self.define(span, Rvalue::Zeroed);
                 let positive = self.apply(span, "gt", &[step, zero]);
-                self.require(span, Some(positive), quote!(#Rt::intrinsic::BAD_STEP));
+                self.require(span, positive, quote!(#Rt::intrinsic::BAD_STEP));
                 range.step = Some(step);
             }
             _ => return refuse(&call.method, "a kernel's range takes `rev` and `step_by` once each"),
@@ -114,9 +115,9 @@ impl Parser<'_> {
     /// one element that is a grid-stride loop, which is spelled out, since it has a better form everywhere.
     fn elements(&mut self, repeat: &ExprForLoop, count: Var) -> Result<()> {
         let span = repeat.expr.span();
-        let thread = self.query(span, "linear_idx", quote!(#Rt::Grid), quote!(#Rt::Threads));
-        let threads = self.query(span, "linear_extent", quote!(#Rt::Grid), quote!(#Rt::Threads));
-        let run = self.query(span, "linear_extent", quote!(#Rt::Thread), quote!(#Rt::Elems));
+        let thread = self.query(span, "linear_idx", quote!(#Rt::Grid, #Rt::Threads));
+        let threads = self.query(span, "linear_extent", quote!(#Rt::Grid, #Rt::Threads));
+        let run = self.query(span, "linear_extent", quote!(#Rt::Thread, #Rt::Elems));
         let one = self.constant(span, quote!(1u8));
         let one = self.define(span, Rvalue::ConvertLike(one, run));
         let is_single = self.apply(span, "eq", &[run, one]);

@@ -1,111 +1,152 @@
-//! Method calls: intrinsics, those of slices and arrays, and `#[device]` ones.
+//! Method calls, which are told apart by their receiver or their name.
 
 use super::place::Place;
-use super::{Binding, Parser, acc_shorthand, options, refuse};
-use crate::tree::{Callee, Mem, Rvalue, Var};
+use super::{Binding, Parser, bare, options, refuse, slices};
+use crate::tree::{Callee, Dispatch, Rvalue, Var};
 use guanaco_core::intrinsic::Op;
 use proc_macro2::Ident;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, Result};
 
-/// The methods of `acc`, slices and ranges.
-const OTHERS: &str =
-    "idx extent linear_idx linear_extent elements shared sync_block len is_empty get swap rev step_by";
+/// The rows of the table that only an operator or the macro itself reaches.
+const NOT_METHODS: &str = "add sub mul div rem neg not bitand bitor bitxor shl shr eq ne lt le gt ge \
+    add_fits sub_fits mul_fits div_fits least_of_type greatest_of_type";
 
-/// Methods of Rust's own types that kernels lack. Any other name is taken to be a `#[device]` method's.
-const LACKING: &str = "sin cos tan asin acos atan atan2 sin_cos sinh cosh tanh exp exp2 exp_m1 ln ln_1p log log2 log10 pow \
-    powi powf cbrt hypot isqrt to_degrees to_radians to_bits \
-    next_power_of_two unsigned_abs swap_bytes iter map and_then expect clone into";
+/// The methods of numbers that `src/language/` writes in the kernel language.
+const IN_THE_LIBRARY: &str = "abs_diff unsigned_abs cast_signed cast_unsigned is_positive is_negative leading_ones \
+    trailing_ones overflowing_add overflowing_sub overflowing_mul checked_neg checked_shl checked_shr checked_pow \
+    wrapping_pow saturating_pow powi to_bits to_f32 to_f64 to_degrees to_radians cmp partial_cmp";
 
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
+/// Those of them that can fault.
+const FAULTING: &str = "pow ilog2 isqrt next_power_of_two next_multiple_of wrapping_div wrapping_rem";
+
+/// Methods of Rust's own types that kernels lack.
+const LACKING: &str = "sin cos tan asin acos atan atan2 sin_cos sinh cosh tanh exp exp2 exp_m1 ln ln_1p log2 log10 \
+    powf cbrt hypot iter iter_mut clone into";
+
+/// What a method's name makes it, on anything but `acc` or a slice.
+#[derive(PartialEq)]
+pub enum MethodKind {
+    /// Only integers have it, and it is this intrinsic.
+    OfIntegers(Op),
+    /// Numbers have it, and other types may. It takes only values, and changes none.
+    Numeric,
+    OfOptions,
+    OfArrays,
+    Lacking,
+    /// Any other, which is a `#[device]` one.
+    Ordinary,
 }
 
-/// The row of the table for a method. Every operator wraps already.
-fn intrinsic_named(name: &str) -> Option<Op> {
-    let plain = name
-        .strip_prefix("wrapping_")
-        .filter(|plain| is_among("add sub mul neg abs shl shr", plain))
-        .unwrap_or(name);
-    Op::ALL.iter().copied().find(|op| format!("{op:?}") == plain)
+pub fn is_among(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|known| known == name)
 }
 
-/// Whether a method of this name is Rust's or guanaco's, and so not a `#[device]` one.
-pub fn is_built_in(name: &str) -> bool {
-    intrinsic_named(name).is_some()
-        || acc_shorthand(name).is_some()
-        || is_among(OTHERS, name)
-        || is_among(options::METHODS, name)
-        || is_among(LACKING, name)
+fn row(name: &str) -> Option<Op> {
+    Op::ALL.iter().copied().find(|op| format!("{op:?}") == name)
+}
+
+pub fn method_kind(name: &str) -> MethodKind {
+    // Every intrinsic wraps already.
+    let wrapping =
+        name.strip_prefix("wrapping_").filter(|plain| is_among("add sub mul neg abs shl shr", plain));
+    match wrapping.or(name.starts_with("rotate_").then_some(name)).and_then(row) {
+        Some(op) => MethodKind::OfIntegers(op),
+        None if row(name).is_some() && !is_among(NOT_METHODS, name) => MethodKind::Numeric,
+        None if is_among(IN_THE_LIBRARY, name) || is_among(FAULTING, name) => MethodKind::Numeric,
+        None if is_among(options::METHODS, name) => MethodKind::OfOptions,
+        None if is_among("len swap", name) => MethodKind::OfArrays,
+        None if is_among(LACKING, name) => MethodKind::Lacking,
+        None => MethodKind::Ordinary,
+    }
+}
+
+/// Whether the operator or numeric method of this name can fault on primitives.
+pub fn can_fault(name: &str) -> bool {
+    is_among(FAULTING, name) || row(name).is_some_and(|op| op.divides() || op == Op::clamp)
 }
 
 /// `num-traits` takes some operands by reference.
 pub fn unborrowed(operand: &Expr) -> &Expr {
-    if let Expr::Reference(borrow) = operand { &borrow.expr } else { operand }
+    if let Expr::Reference(borrow) = bare(operand) { &borrow.expr } else { operand }
 }
 
 impl Parser<'_> {
-    pub(super) fn intrinsic_operands<'e>(
-        &mut self,
-        operands: impl IntoIterator<Item = &'e Expr>,
-    ) -> Result<Vec<Var>> {
+    pub(super) fn operands<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Var>> {
         self.values(operands.into_iter().map(unborrowed))
     }
 
-    pub(super) fn intrinsic(&mut self, method: &Ident, operands: Vec<Var>) -> Result<Var> {
-        match intrinsic_named(&method.to_string()).filter(|op| op.operands().len() == operands.len()) {
-            Some(op) => Ok(self.operation(method.span(), &format!("{op:?}"), operands)),
-            None => refuse(
+    /// A method that is not an ordinary one, on operands of which the first is its receiver.
+    pub(super) fn built_in(&mut self, method: &Ident, mut operands: Vec<Var>) -> Result<Var> {
+        let (name, span) = (method.to_string(), method.span());
+        match method_kind(&name) {
+            MethodKind::Numeric if !operands.is_empty() => {
+                Ok(self.operate(span, Dispatch::Method, &name, operands))
+            }
+            MethodKind::OfIntegers(op) if op.operands().len() == operands.len() => {
+                // Only a count's low bits matter, and any integer type keeps those.
+                if let Op::shl | Op::shr | Op::rotate_left | Op::rotate_right = op {
+                    let count = self.ascribed(operands[1], quote!(::core::primitive::u32));
+                    operands[1] = self.define(span, Rvalue::ConvertLike(count, operands[0]));
+                }
+                Ok(self.apply(span, &format!("{op:?}"), &operands))
+            }
+            MethodKind::OfOptions => self.option_method(method, &operands),
+            _ => refuse(
                 method,
                 &format!(
-                    "kernels have no method `{method}` that takes these arguments; docs/kernels.md lists those that they have"
+                    "kernels have no method `{method}` that takes these arguments; docs/language.md lists those that they have"
                 ),
             ),
         }
     }
 
-    fn device_method(&mut self, call: &ExprMethodCall) -> Result<Var> {
-        let receiver: Place = self.place(&call.receiver)?;
-        let (name, turbofish) = (call.method.clone(), call.turbofish.to_token_stream());
-        let callee = Callee::Method { name, turbofish, is_mutable: false };
-        self.helper_call(callee, call.method.span(), Some(receiver), &call.args)
-    }
-
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Option<Var>> {
-        if let ("swap", Some(a), Some(b)) = (&*call.method.to_string(), call.args.first(), call.args.last()) {
-            return self.swap(&call.receiver, [a, b], call.method.span()).map(|()| None);
+        let (name, span) = (call.method.to_string(), call.method.span());
+        match self.lookup(slices::referent(&call.receiver)) {
+            Some(Binding::Acc) => return self.acc_method(call),
+            Some(Binding::Fields(_)) => {
+                return refuse(
+                    &call.method,
+                    "a struct of arguments has no methods in a kernel; pass it to a function",
+                );
+            }
+            _ => {}
         }
-        match self.borrowed(&call.receiver) {
-            Some(Binding::Acc) => self.acc_method(call),
-            Some(Binding::Memory(memory)) => self.slice_method(memory, call),
-            _ if !is_built_in(&call.method.to_string()) => self.device_method(call).map(Some),
-            _ if is_among(options::METHODS, &call.method.to_string()) => self.option_method(call).map(Some),
-            _ if call.method == "len" => {
+        if (is_among(slices::METHODS, &name) || self.argument_field(&call.receiver).is_none())
+            && let Some(slice) = self.slice(&call.receiver)?
+        {
+            return self.slice_method(slice, call);
+        }
+        match (method_kind(&name), &call.args.iter().collect::<Vec<_>>()[..]) {
+            _ if name == "__by_value" => self.value(&call.receiver).map(Some),
+            (MethodKind::Ordinary, _) => {
+                let receiver = self.place(&call.receiver)?;
+                let (name, turbofish) = (call.method.clone(), call.turbofish.to_token_stream());
+                let callee = Callee::Method { name, turbofish, is_mutable: false };
+                self.helper_call(callee, &call.method, Some(receiver), &call.args).map(Some)
+            }
+            (MethodKind::OfArrays, [a, b]) => {
+                let array = Box::new(self.place(&call.receiver)?);
+                let indices = [self.subscript(a, span)?, self.subscript(b, span)?];
+                let [a, b] = indices.map(|index| Place::Element { array: array.clone(), index, axis: None });
+                self.swap(&a, &b).map(|()| None)
+            }
+            (MethodKind::OfArrays, _) => {
                 let array = self.place(&call.receiver)?;
                 let array = self.whole(&array);
                 Ok(Some(self.define(call.span(), Rvalue::Len(array))))
             }
+            (MethodKind::OfOptions, [message]) if name == "expect" => {
+                let option = self.value(&call.receiver)?;
+                Ok(Some(self.expect(span, option, message.to_token_stream())))
+            }
+            (MethodKind::Lacking, _) => self.built_in(&call.method, Vec::new()).map(Some),
             _ => {
-                let operands = self.intrinsic_operands([&*call.receiver].into_iter().chain(&call.args))?;
-                self.intrinsic(&call.method, operands).map(Some)
+                let operands = self.operands([&*call.receiver].into_iter().chain(&call.args))?;
+                self.built_in(&call.method, operands).map(Some)
             }
-        }
-    }
-
-    fn slice_method(&mut self, memory: Mem, call: &ExprMethodCall) -> Result<Option<Var>> {
-        let span = call.method.span();
-        match (&*call.method.to_string(), call.args.len()) {
-            ("len", 0) => Ok(Some(self.define(span, Rvalue::SliceLen(memory)))),
-            ("get", 1) => self.get(memory, &call.args[0], span).map(Some),
-            ("is_empty", 0) => {
-                let operands = [self.define(span, Rvalue::SliceLen(memory)), self.constant(span, 0usize)];
-                Ok(Some(self.apply(span, "eq", &operands)))
-            }
-            _ => refuse(
-                &call.method,
-                "in a kernel a slice has `len`, `is_empty`, `get` and `swap`; otherwise index it",
-            ),
         }
     }
 }

@@ -2,37 +2,41 @@
 //! on the scalar body.
 
 mod acc;
-mod assertion;
 mod call;
 mod closures;
 mod control;
 mod expr;
+mod formats;
+mod lets;
 mod loops;
 mod methods;
 mod options;
 mod pattern;
 mod place;
 pub mod signature;
+mod slices;
 
 pub use acc::acc_shorthand;
-pub use assertion::{Assertion, macro_arguments};
 pub use call::{Called, called};
 pub use expr::{bare, intrinsic_of_operator};
-pub use methods::{is_built_in, unborrowed};
-pub use options::held;
+pub use methods::{MethodKind, can_fault, method_kind, unborrowed};
 
-use crate::tree::{self, Function, Label, Mem, Memory, Operand, Rvalue, Var};
+use crate::tree::{self, Function, Label, Mem, Memory, Note, Operand, Origin, Rvalue, Slice, Var, Window};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use signature::{Parameter, ParameterKind};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use syn::spanned::Spanned;
-use syn::{Block, Error, Expr, Item, ItemFn, Local, Pat, Result, Stmt};
+use syn::{Block, Error, Expr, Item, ItemFn, Pat, Result, Stmt};
 
 #[derive(Clone, Copy)]
 enum Binding {
     Acc,
-    Memory(Mem),
+    Slice(Slice),
+    /// A struct of arguments.
+    Fields(Mem),
+    /// One of its fields, which may be a slice or a value.
+    Field(Mem),
     /// An entry of `Parser::closures`.
     Closure(usize),
     Value {
@@ -44,6 +48,20 @@ enum Binding {
         var: Var,
         mutable: bool,
     },
+}
+
+/// What a function is, which decides what it gives.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Kernel,
+    /// Its result, and with it what each reference refers to.
+    Helper,
+    /// As a helper.
+    Method,
+    /// An operator or a numeric method: only its result.
+    Operator,
+    /// An operator such as `+=`: what its first parameter refers to.
+    Assigning,
 }
 
 type Scope = Vec<(Ident, Binding)>;
@@ -60,6 +78,7 @@ struct Target {
 
 struct Parser<'a> {
     signature: &'a syn::Signature,
+    role: Role,
     function: Function,
     /// The statements of the innermost open body.
     out: Vec<tree::Stmt>,
@@ -71,16 +90,22 @@ struct Parser<'a> {
     /// The function itself comes first.
     targets: Vec<Target>,
     /// By declaration, since the body of a loop over elements is read twice.
-    shared: HashMap<*const Local, Mem>,
+    shared: HashMap<*const Expr, Mem>,
     /// The fields of each tuple that was built here, so that taking it apart gives them back.
     tuples: HashMap<Var, Vec<Var>>,
     /// What the function hands back for each parameter that is a reference.
     handed_back: Vec<Var>,
+    /// The values that a `match` has named, which in Rust may be references.
+    matched: HashSet<Var>,
 }
 
-pub fn function(item: &ItemFn, parameters: &[Parameter], is_kernel: bool) -> Result<Function> {
+/// `item` has been desugared.
+pub fn function(item: &ItemFn, parameters: &[Parameter], role: Role) -> Result<Function> {
+    let is_kernel = role == Role::Kernel;
     let mut parser = Parser {
         signature: &item.sig,
+        role,
+        matched: HashSet::new(),
         function: Function::default(),
         out: Vec::new(),
         queries: Vec::new(),
@@ -117,8 +142,10 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], is_kernel: bool) -> Res
         let mut results = vec![parser.or_unit(result, span)];
         results
             .extend(parser.handed_back.clone().into_iter().map(|var| parser.define(span, Rvalue::Copy(var))));
-        parser.function.result =
-            Some(if let [alone] = results[..] { alone } else { parser.tuple(span, results) });
+        parser.function.result = Some(match (role, &results[..]) {
+            (Role::Operator, [result, ..]) | (Role::Assigning, [_, result, ..]) | (_, [result]) => *result,
+            _ => parser.tuple(span, results),
+        });
     }
     parser.function.body = parser.queries.into_iter().chain(parser.out).collect();
     closures::drop_unused(&parser.closures, &mut parser.function.body);
@@ -163,16 +190,22 @@ impl Parser<'_> {
             }
             ParameterKind::Acc { .. } => (Operand::Acc, Binding::Acc),
             ParameterKind::Slice { writable, .. } => {
-                let memory = self.memory(Memory { writable: *writable, shared: None });
-                (Operand::Memory(memory), Binding::Memory(memory))
+                let mut given = || self.function.names.var(pattern.span());
+                let window = (self.role != Role::Kernel).then(|| Window { start: given(), len: given() });
+                let slice = Slice { memory: self.memory(*writable, Origin::Parameter), window };
+                (Operand::Slice(slice), Binding::Slice(slice))
+            }
+            ParameterKind::Fields { .. } => {
+                let fields = self.memory(true, Origin::Parameter);
+                (Operand::Fields(fields), Binding::Fields(fields))
             }
         };
         self.function.parameters.push(operand);
         self.name_binding(pattern, binding)
     }
 
-    fn memory(&mut self, memory: Memory) -> Mem {
-        self.function.memories.push(memory);
+    fn memory(&mut self, writable: bool, origin: Origin) -> Mem {
+        self.function.memories.push(Memory { writable, origin });
         Mem(self.function.memories.len() - 1)
     }
 
@@ -199,15 +232,12 @@ impl Parser<'_> {
             .map(|(_, binding)| *binding)
     }
 
-    /// The accelerator or the memory that an expression names or borrows.
-    fn borrowed(&self, expr: &Expr) -> Option<Binding> {
-        match bare(expr) {
-            Expr::Reference(reference) => self.borrowed(&reference.expr),
-            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => self.borrowed(&unary.expr),
-            Expr::Index(index) if matches!(&*index.index, Expr::Range(all) if all.start.is_none() && all.end.is_none()) => {
-                self.borrowed(&index.expr)
-            }
-            _ => self.lookup(expr).filter(|binding| matches!(binding, Binding::Acc | Binding::Memory(_))),
+    /// Tells the scalar body of a plain name.
+    fn note(&mut self, name: &Expr, note: Note) {
+        if let Expr::Path(path) = bare(name)
+            && let Some(name) = path.path.get_ident()
+        {
+            self.function.notes.add(name, note);
         }
     }
 
@@ -239,7 +269,7 @@ impl Parser<'_> {
 
     fn ascribed(&mut self, value: Var, ty: impl ToTokens) -> Var {
         let var = self.function.names.var(ty.span());
-        self.out.push(tree::Stmt::Let { var, ty: Some(held(&ty)), value: Rvalue::Copy(value) });
+        self.out.push(tree::Stmt::Let { var, ty: Some(ty.to_token_stream()), value: Rvalue::Copy(value) });
         var
     }
 
@@ -247,9 +277,9 @@ impl Parser<'_> {
         value.unwrap_or_else(|| self.constant(span, quote!(())))
     }
 
-    fn query(&mut self, span: Span, method: &str, origin: TokenStream, unit: TokenStream) -> Var {
-        let question = format!("{method} {origin} {unit}");
-        let value = Rvalue::Query { method: Ident::new(method, span), origin, unit };
+    fn query(&mut self, span: Span, method: &str, generics: TokenStream) -> Var {
+        let question = format!("{method} {generics}");
+        let value = Rvalue::Query { method: Ident::new(method, span), generics };
         *self
             .answers
             .entry(question)
@@ -277,7 +307,7 @@ impl Parser<'_> {
                 Stmt::Expr(expr, semicolon) => {
                     self.expr(expr, wanted && semicolon.is_none() && at + 1 == stmts.len())?
                 }
-                Stmt::Macro(stmt) => self.macro_call(&stmt.mac).map(|()| None)?,
+                Stmt::Macro(_) => unreachable!("macros have been made expressions"),
                 Stmt::Item(item) => {
                     return refuse(item, "move this item to the outermost block of the function");
                 }
@@ -285,55 +315,5 @@ impl Parser<'_> {
         }
         self.scope.truncate(names);
         Ok(value.filter(|_| wanted))
-    }
-
-    fn local(&mut self, local: &Local) -> Result<()> {
-        let Some(init) = &local.init else { return self.declare(&local.pat) };
-        if let Some((_, diverge)) = &init.diverge {
-            let value = self.value(&init.expr)?;
-            let names = self.scope.len();
-            let Some(matches) = self.test(&local.pat, value)? else { return Ok(()) };
-            let bound = self.scope.split_off(names);
-            self.either(
-                local.pat.span(),
-                matches,
-                |_| Ok(None),
-                |parser| parser.expr(diverge, false).map(|_| None),
-            )?;
-            self.scope.extend(bound);
-            return Ok(());
-        }
-        if let Expr::Closure(closure) = bare(&init.expr) {
-            let closure = self.closure(closure);
-            return self.name_binding(&local.pat, closure);
-        }
-        if let Some(shared) = self.shared_declaration(&init.expr)? {
-            let known = self.shared.get(&std::ptr::from_ref(local)).copied();
-            let memory =
-                known.unwrap_or_else(|| self.memory(Memory { writable: true, shared: Some(shared) }));
-            self.shared.insert(local, memory);
-            return self.name_binding(&local.pat, Binding::Memory(memory));
-        }
-        match self.borrowed(&init.expr) {
-            Some(Binding::Memory(memory)) if self.is_array_by_value(memory, &init.expr) => {
-                refuse(&init.expr, "a shared array cannot be copied; borrow it, or copy its elements")
-            }
-            Some(binding) => self.name_binding(&local.pat, binding),
-            None if matches!(self.lookup(&init.expr), Some(Binding::Reference { .. })) => {
-                refuse(&init.expr, "a reference cannot be given another name; copy its value with `*`")
-            }
-            None => {
-                let value = self.value(&init.expr)?;
-                self.bind(&local.pat, value).map(drop)
-            }
-        }
-    }
-
-    /// Whether `expr`, which names a memory, would copy it in plain Rust.
-    fn is_array_by_value(&self, memory: Mem, expr: &Expr) -> bool {
-        match bare(expr) {
-            Expr::Path(_) => self.function.memories[memory.0].shared.is_some(),
-            other => !matches!(other, Expr::Reference(_)),
-        }
     }
 }

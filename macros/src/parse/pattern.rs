@@ -2,7 +2,7 @@
 
 use super::{Binding, Parser, refuse};
 use crate::emit::field_key;
-use crate::tree::{Rvalue, Var};
+use crate::tree::{Dispatch, Rvalue, Var};
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
@@ -54,9 +54,10 @@ impl Parser<'_> {
             // Only `get` gives a reference, and the tree holds the element itself.
             Pat::Reference(reference) => self.test(&reference.pat, value),
             Pat::Ident(name) if name.ident.to_string().starts_with(char::is_uppercase) => {
-                Ok(Some(self.compare(span, "eq", value, &name.ident)))
+                Ok(Some(self.equals_constant(span, value, &name.ident)))
             }
-            Pat::Lit(_) | Pat::Path(_) => Ok(Some(self.compare(span, "eq", value, pattern))),
+            Pat::Path(_) => Ok(Some(self.equals_constant(span, value, pattern))),
+            Pat::Lit(_) => Ok(Some(self.compare(span, "eq", value, pattern))),
             Pat::Range(range) => {
                 let below = if matches!(range.limits, RangeLimits::Closed(_)) { "le" } else { "lt" };
                 let tests = [("ge", &range.start), (below, &range.end)]
@@ -80,7 +81,10 @@ impl Parser<'_> {
             Pat::Slice(array) => self.each_part(array.elems.iter(), value, false, Self::test),
             Pat::TupleStruct(tuple) => self.each_part(tuple.elems.iter(), value, true, Self::test),
             Pat::Struct(named) => self.each_field(named, value, Self::test),
-            _ => self.bind(pattern, value),
+            _ => {
+                self.matched.insert(value);
+                self.bind(pattern, value)
+            }
         }
     }
 
@@ -121,6 +125,12 @@ impl Parser<'_> {
             tests.extend(each(self, &field.pat, part)?);
         }
         Ok(self.combine(pattern.span(), "bitand", tests))
+    }
+
+    /// rustc allows a constant as a pattern only if its `==` is derived.
+    fn equals_constant(&mut self, span: Span, value: Var, constant: impl ToTokens) -> Var {
+        let constant = self.constant(span, constant);
+        self.operate(span, Dispatch::Operator, "eq", vec![value, constant])
     }
 
     fn compare(&mut self, span: Span, order: &str, value: Var, constant: impl ToTokens) -> Var {

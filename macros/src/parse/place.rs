@@ -2,7 +2,7 @@
 
 use super::{Binding, Parser, bare, refuse};
 use crate::emit::field_key;
-use crate::tree::{Mem, Part, Rvalue, Stmt, Var};
+use crate::tree::{Mem, Note, Part, Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
@@ -38,33 +38,46 @@ impl Place {
     }
 }
 
+const NO_VALUE: &str = "a slice can only be indexed, named with `let`, or passed to a helper";
+
 /// How many axes a position can have.
 const AXES: usize = 4;
 
 impl Parser<'_> {
     pub(super) fn place(&mut self, expr: &Expr) -> Result<Place> {
         let span = expr.span();
+        if let Some(field) = self.argument_field(expr) {
+            return Ok(Place::Variable {
+                var: self.define(span, Rvalue::Argument(field)),
+                mutable: false,
+                span,
+            });
+        }
         match (bare(expr), self.lookup(expr)) {
-            (_, Some(Binding::Value { var, mutable } | Binding::Reference { var, mutable })) => {
+            (_, Some(binding @ (Binding::Value { var, mutable } | Binding::Reference { var, mutable }))) => {
+                if matches!(binding, Binding::Reference { .. }) || self.matched.contains(&var) {
+                    self.note(expr, Note::MayBeReference);
+                }
                 Ok(Place::Variable { var, mutable, span })
             }
             (_, Some(Binding::Closure(_))) => refuse(expr, "a closure can only be called"),
             (_, Some(Binding::Acc)) => {
                 refuse(expr, "the accelerator can only be asked, or passed to a helper")
             }
-            (_, Some(Binding::Memory(_))) => {
-                refuse(expr, "a slice can only be indexed, or passed to a helper")
-            }
+            (_, Some(Binding::Slice(_))) => refuse(expr, NO_VALUE),
+            (_, Some(Binding::Fields(_))) => refuse(
+                expr,
+                "a struct of arguments can only be passed to a helper, or asked for a field by name",
+            ),
             (Expr::Index(indexed), _) => {
                 if matches!(bare(&indexed.index), Expr::Range(_)) {
-                    return refuse(
-                        &indexed.index,
-                        "kernels have no sub-slices; add the offset to each index",
-                    );
+                    self.slice(expr)?;
+                    return refuse(expr, NO_VALUE);
                 }
                 let span = indexed.bracket_token.span.open();
-                if let Some(Binding::Memory(memory)) = self.borrowed(&indexed.expr) {
-                    return Ok(Place::Memory(memory, self.subscript(&indexed.index, span)?));
+                if let Some(slice) = self.slice(&indexed.expr)? {
+                    let index = self.subscript(&indexed.index, span)?;
+                    return Ok(self.slice_element(slice, index));
                 }
                 let array = Box::new(self.place(&indexed.expr)?);
                 let literal = match bare(&indexed.index) {
@@ -92,25 +105,10 @@ impl Parser<'_> {
         Ok(self.define(span, Rvalue::Subscript(index)))
     }
 
-    /// `array.swap(a, b)`, on a memory or a local array.
-    pub(super) fn swap(&mut self, array: &Expr, indices: [&Expr; 2], span: Span) -> Result<()> {
-        let memory = self.borrowed(array);
-        let local = memory.is_none().then(|| self.place(array)).transpose()?;
-        let [a, b] =
-            [self.subscript(indices[0], span)?, self.subscript(indices[1], span)?].map(|index| {
-                match (memory, &local) {
-                    (Some(Binding::Memory(memory)), _) => Some(Place::Memory(memory, index)),
-                    (_, local) => local.clone().map(|array| Place::Element {
-                        array: Box::new(array),
-                        index,
-                        axis: None,
-                    }),
-                }
-            });
-        let (Some(a), Some(b)) = (a, b) else { return refuse(array, "only a slice or an array has `swap`") };
-        let (at_a, at_b) = (self.read(&a), self.read(&b));
-        self.write(&a, at_b)?;
-        self.write(&b, at_a)
+    pub(super) fn swap(&mut self, a: &Place, b: &Place) -> Result<()> {
+        let (at_a, at_b) = (self.read(a), self.read(b));
+        self.write(a, at_b)?;
+        self.write(b, at_a)
     }
 
     /// Field `at` of a tuple, or element `at` of an array.

@@ -20,12 +20,28 @@ pub enum ParameterKind {
         writable: bool,
     },
     Value(Type),
+    /// A struct that holds slices, which its lifetime shows. Here that lifetime is `'static`.
+    Fields {
+        ty: TypePath,
+        /// How it is taken: by value, `&` or `&mut`.
+        borrow: TokenStream,
+    },
     /// A reference to a value, or a method's receiver. The helper works on a copy and hands it back; it is
     /// `writable` if the caller is to see changes.
     Reference {
         ty: Type,
         writable: bool,
     },
+}
+
+impl Parameter {
+    /// Its type, which for `what` must be a value's or a reference to one.
+    pub fn value_type(&self, what: &str) -> Result<&Type> {
+        match &self.kind {
+            ParameterKind::Value(ty) | ParameterKind::Reference { ty, .. } => Ok(ty),
+            _ => Err(Error::new_spanned(&self.pattern, format!("in a kernel {what} takes only values"))),
+        }
+    }
 }
 
 pub fn parameters(signature: &Signature) -> Result<Vec<Parameter>> {
@@ -79,11 +95,17 @@ fn kind(ty: &Type, generics: &Generics) -> Result<ParameterKind> {
         if acc_index(bare(ty), generics).is_some() {
             return Err(Error::new_spanned(ty, "take the accelerator by reference: `acc: &A`"));
         }
-        return Ok(ParameterKind::Value(ty.clone()));
+        let fields =
+            struct_of_arguments(ty).map(|ty| ParameterKind::Fields { ty, borrow: TokenStream::new() });
+        return Ok(fields.unwrap_or_else(|| ParameterKind::Value(ty.clone())));
     };
     match bare(&reference.elem) {
         Type::Slice(TypeSlice { elem, .. }) => {
             Ok(ParameterKind::Slice { element: (**elem).clone(), writable: reference.mutability.is_some() })
+        }
+        target if let Some(ty) = struct_of_arguments(target) => {
+            let mutability = reference.mutability;
+            Ok(ParameterKind::Fields { ty, borrow: quote!(&#mutability) })
         }
         target => match acc_index(target, generics) {
             Some(index) => Ok(ParameterKind::Acc { ty: target.clone(), index }),
@@ -95,6 +117,20 @@ fn kind(ty: &Type, generics: &Generics) -> Result<ParameterKind> {
             }
         },
     }
+}
+
+fn struct_of_arguments(ty: &Type) -> Option<TypePath> {
+    let Type::Path(mut ty) = bare(ty).clone() else { return None };
+    let PathArguments::AngleBracketed(given) = &mut ty.path.segments.last_mut()?.arguments else {
+        return None;
+    };
+    let mut has_lifetime = false;
+    for argument in &mut given.args {
+        if let GenericArgument::Lifetime(lifetime) = argument {
+            (*lifetime, has_lifetime) = (parse_quote!('static), true);
+        }
+    }
+    has_lifetime.then_some(ty)
 }
 
 pub fn bare(ty: &Type) -> &Type {

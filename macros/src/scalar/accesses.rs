@@ -3,12 +3,13 @@
 
 use super::located;
 use crate::emit::{self, Rt};
-use crate::parse::intrinsic_of_operator;
+use crate::parse::{MethodKind, method_kind};
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
+/// The body must have `__is_watched` in scope.
 pub fn watch(body: &mut Block) {
     Watcher.visit_block_mut(body);
 }
@@ -54,8 +55,12 @@ impl Watcher {
     fn watched(&mut self, place: &mut Expr, writes: bool) {
         if let Some(site) = self.place(place).map(emit::site) {
             *place = match writes {
-                true => parse_quote_spanned!(located(place)=> (*#Rt::checked::write(&mut #place, #site))),
-                false => parse_quote_spanned!(located(place)=> (*#Rt::checked::read(&#place, #site))),
+                true => {
+                    parse_quote_spanned!(located(place)=> (*#Rt::instrumented::write(__is_watched, &mut #place, #site)))
+                }
+                false => {
+                    parse_quote_spanned!(located(place)=> (*#Rt::instrumented::read(__is_watched, &#place, #site)))
+                }
             };
         }
     }
@@ -69,17 +74,9 @@ impl VisitMut for Watcher {
                 self.visit_expr_mut(right);
                 self.watched(left, true);
             }
-            Expr::Binary(ExprBinary { left, op, right, .. })
-                if intrinsic_of_operator(op).is_some_and(|(_, assigns)| assigns) =>
-            {
-                self.visit_expr_mut(right);
-                self.watched(left, true);
-            }
-            // Only a local can be lent mutably.
-            Expr::Reference(ExprReference { mutability: Some(_), expr, .. }) => _ = self.place(expr),
+            Expr::Reference(ExprReference { mutability: Some(_), expr, .. }) => self.watched(expr, true),
             Expr::MethodCall(call) if call.method == "len" => _ = self.place(&mut call.receiver),
-            // A `#[device]` method may change a receiver that is a local.
-            Expr::MethodCall(call) if call.method.to_string().starts_with("__") => {
+            Expr::MethodCall(call) if let Some(method) = ordinary_method(&call.method) => {
                 call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
                 if let Some(site) = self
                     .place(&mut call.receiver)
@@ -88,8 +85,9 @@ impl VisitMut for Watcher {
                 {
                     let mut lets = Vec::new();
                     hoist_subscripts(&mut call.receiver, &mut lets);
-                    let receiver = &call.receiver;
-                    *expr = parse_quote_spanned!(located(call)=> ({ #(#lets)* #Rt::checked::read(&#receiver, #site); #call }));
+                    let (receiver, changes) = (&call.receiver, emit::method_twin(&method, "changes"));
+                    let touch = quote!(if __is_watched { #Rt::instrumented::touch(&#receiver, #receiver.#changes(), #site) });
+                    *expr = parse_quote_spanned!(located(call)=> ({ #(#lets)* #touch #call }));
                 }
             }
             Expr::Index(_) | Expr::Field(_) => self.watched(expr, false),
@@ -98,6 +96,12 @@ impl VisitMut for Watcher {
     }
 
     super::skip_constants!();
+}
+
+/// The method that this is the instrumented form of, if it is one that may change its receiver.
+fn ordinary_method(twin: &Ident) -> Option<Ident> {
+    let name = twin.to_string().strip_prefix("__scalar_")?.to_string();
+    (method_kind(&name) == MethodKind::Ordinary).then(|| format_ident!("{name}", span = twin.span()))
 }
 
 fn is_rooted_in_a_name(place: &mut Expr) -> bool {

@@ -1,220 +1,267 @@
-//! The scalar body that `Checked` runs. Slices are views that watch each access, and what could panic is a call that
-//! faults. Names and lines stay the user's, for a debugger.
+//! The scalar body that `Checked` and debug builds run. Slices are views, and what could panic is a call that faults.
+//! Names and lines stay the user's, for a debugger.
 
-use super::accesses::{self, hoist_subscripts};
 use super::written::make_iterable;
-use super::{calls_closure, closure_names, is_ours, located, meetings};
+use super::{accesses, located, meetings};
 use crate::emit::{self, Rt};
-use crate::parse::signature::{Parameter, ParameterKind};
-use crate::parse::{
-    Assertion, Called, acc_shorthand, bare, called, intrinsic_of_operator, is_built_in, unborrowed,
-};
+use crate::parse::signature::{self, Parameter, ParameterKind};
+use crate::parse::{Called, MethodKind, acc_shorthand, bare, called, intrinsic_of_operator, method_kind};
+use crate::tree::{Dispatch, Function, Note};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
-/// The intrinsics on which Rust can panic.
-const WATCHED: &[&str] = &[
-    "add",
-    "sub",
-    "mul",
-    "div",
-    "rem",
-    "neg",
-    "shl",
-    "shr",
-    "abs",
-    "div_ceil",
-    "div_euclid",
-    "rem_euclid",
-    "clamp",
-    "unwrap",
-];
+/// A parameter of the instrumented function, as `pattern`.
+pub fn parameter(input: &FnArg, pattern: &dyn ToTokens, kind: &ParameterKind) -> TokenStream {
+    let FnArg::Typed(typed) = input else { return quote!(#input) };
+    match kind {
+        ParameterKind::Acc { ty, index } => quote!(#pattern: &#Rt::instrumented::ScalarAcc<#ty, #index>),
+        ParameterKind::Slice { element, writable } => {
+            // At the user's `&`, where rustc will advise a `mut`.
+            let mutability = writable.then(|| quote!(mut));
+            quote_spanned!(located(&typed.ty)=> #pattern: &#mutability #Rt::instrumented::View<#element>)
+        }
+        ParameterKind::Fields { ty, borrow } => {
+            quote!(#pattern: #borrow #Rt::arguments::Fields<#ty, #Rt::instrumented::Threads>)
+        }
+        ParameterKind::Value(_) | ParameterKind::Reference { .. } => {
+            let ty = &typed.ty;
+            quote!(#pattern: #ty)
+        }
+    }
+}
 
-/// The parameters and the statements. `owner` names this instantiation of the function.
-pub fn instrumented(
+/// The statements. A kernel's give whether it left by `return`. `owner` names this instantiation of the function.
+pub fn body(
     written: &ItemFn,
     parameters: &[Parameter],
-    is_kernel: bool,
+    function: &Function,
     owner: &TokenStream,
-) -> (Vec<TokenStream>, Block) {
-    let closures = closure_names(&written.block);
-    let mut instrumenter = Instrumenter { is_kernel, owner, closures: &closures, shared_arrays: 0 };
-    let parameters =
-        written.sig.inputs.iter().zip(parameters).map(|(input, Parameter { pattern, kind })| match kind {
-            ParameterKind::Acc { ty, index } => quote!(#pattern: &#Rt::checked::CheckedAcc<#ty, #index>),
-            ParameterKind::Slice { element, writable: true } => {
-                quote!(#pattern: &mut #Rt::checked::View<#element>)
-            }
-            ParameterKind::Slice { element, writable: false } => {
-                // At the user's `&`, where rustc will advise a `mut`.
-                let at = if let FnArg::Typed(typed) = input { located(&typed.ty) } else { located(input) };
-                quote_spanned!(at=> #pattern: &#Rt::checked::View<#element>)
-            }
-            ParameterKind::Value(_) | ParameterKind::Reference { .. } => quote!(#input),
-        });
-    let mut body = (*written.block).clone();
-    meetings::mark(&mut body, is_kernel, &closures);
-    instrumenter.visit_block_mut(&mut body);
-    accesses::watch(&mut body);
-    body.stmts.insert(0, parse_quote!(use #Rt::scalar::KeepSubscript as _;));
-    (parameters.collect(), body)
+) -> TokenStream {
+    let (mut body, is_kernel) = ((*written.block).clone(), function.exit.is_some());
+    let barriers = meetings::mark(&mut body, is_kernel, &function.notes);
+    Instrumenter { is_kernel, owner, function, shared_arrays: 0 }.visit_block_mut(&mut body);
+    let watch = (!function.memories.is_empty()).then(|| {
+        let is_watched = is_watched(parameters);
+        accesses::watch(&mut body);
+        quote!(let __is_watched = #is_watched;)
+    });
+    let (witnesses, entry) = (barriers.witnesses(), emit::site(written.sig.ident.span()));
+    let preamble = quote!(use #Rt::in_scope::*; #watch #witnesses);
+    if is_kernel {
+        quote!(#preamble let () = #body; false)
+    } else if signature::acc(parameters).is_some() {
+        // Threads that make different calls of one helper have parted, although they reach the same barrier.
+        quote!(#preamble #Rt::instrumented::meet!(#barriers, 0, #entry); #body)
+    } else {
+        quote!(#preamble #body)
+    }
 }
 
-fn watched<'e>(name: &str, span: Span, operands: impl IntoIterator<Item = &'e Expr>) -> Expr {
-    let (name, operands, site) =
-        (Ident::new(name, span), operands.into_iter().map(unborrowed), emit::site(span));
-    parse_quote_spanned!(span.resolved_at(Span::call_site())=> #Rt::checked::#name(#(#operands,)* #site))
+/// The quickest way to ask whether the launch looks for races.
+fn is_watched(parameters: &[Parameter]) -> TokenStream {
+    let knows = parameters.iter().find_map(|Parameter { pattern, kind }| match (pattern, kind) {
+        (Pat::Ident(name), ParameterKind::Acc { .. } | ParameterKind::Slice { .. }) => Some(&name.ident),
+        _ => None,
+    });
+    knows.map_or(quote!(#Rt::instrumented::is_watching()), |name| quote!(#name.is_watched()))
 }
 
-/// Passes an integer to `function`, once it has been made a `usize` if its type is open.
-fn subscript(function: &str, index: &mut Expr, span: Span) {
-    let settled = parse_quote_spanned!(located(index)=> #Rt::scalar::Subscript(#index).subscript().0);
-    *index = watched(function, span, [&settled]);
-}
-
-/// `place = value`, or with an operator `place op= value`. The value goes first, as it does for primitives.
-fn assignment(place: &Expr, op: Option<&BinOp>, value: &Expr) -> Expr {
-    let (span, name): (_, Expr) = (located(place), parse_quote!(__value));
-    let (parts, pattern) = match bare(place) {
-        Expr::Tuple(ExprTuple { elems, .. }) => (elems, true),
-        Expr::Array(ExprArray { elems, .. }) => (elems, false),
-        _ => {
-            let (mut place, mut lets) = (place.clone(), Vec::new());
-            hoist_subscripts(&mut place, &mut lets);
-            let store = match op.map(|op| (op, intrinsic_of_operator(op))) {
-                Some((op, Some((operation, _)))) if WATCHED.contains(&operation) => {
-                    let result = watched(operation, op.span(), [&place, &name]);
-                    quote!(#place = #result)
-                }
-                Some((op, _)) => quote!(#place #op #name),
-                None => quote!(#place = #name),
-            };
-            return parse_quote_spanned!(span=> { let #name = #value; #(#lets)* #store; });
-        }
-    };
-    let names: Vec<_> = (0..parts.len()).map(|at| format_ident!("__part{at}")).collect();
-    let stores = parts.iter().zip(&names).map(|(part, name)| assignment(part, None, &parse_quote!(#name)));
-    let pattern = if pattern { quote!((#(#names,)*)) } else { quote!([#(#names),*]) };
-    parse_quote_spanned!(span=> { let #pattern = #value; #(#stores)* })
-}
-
-struct Instrumenter<'a> {
+pub(super) struct Instrumenter<'a> {
     is_kernel: bool,
     owner: &'a TokenStream,
-    closures: &'a [Ident],
+    pub(super) function: &'a Function,
     shared_arrays: usize,
 }
 
 impl Instrumenter<'_> {
-    fn assertion(&mut self, call: &Macro) -> Expr {
-        // The parser has refused any other macro, but for those that a release build leaves out.
-        let Ok(Some(Assertion { mut operands, is_inequality, message })) = Assertion::of(call) else {
-            return parse_quote!(());
-        };
-        operands.iter_mut().for_each(|operand| self.visit_expr_mut(operand));
-        let site = emit::site(call.path.span());
-        let fail = quote!(#Rt::checked::fail(#Rt::Cause::Panic(#message), #site));
-        match &operands[..] {
-            [holds] => parse_quote_spanned!(located(call)=> if !(#holds) { #fail }),
-            [left, right] => {
-                parse_quote_spanned!(located(call)=> if ((#left) == (#right)) == #is_inequality { #fail })
+    pub(super) fn site(&self, span: Span) -> TokenStream {
+        self.function.names.site_at(span)
+    }
+
+    /// Whether the parser noted this of a plain name.
+    pub(super) fn is_noted(&self, expr: &Expr, note: Note) -> bool {
+        let Expr::Path(path) = bare(expr) else { return false };
+        path.path.segments.last().is_some_and(|last| self.function.notes.say(&last.ident, note))
+    }
+
+    /// Pairs an integer with its line, once it has been made a `usize` if its type is open.
+    fn subscript(&self, index: &mut Expr, span: Span) {
+        let site = self.site(span);
+        *index = parse_quote_spanned!(located(index)=> #Rt::instrumented::At(#Rt::scalar::Subscript(#index).subscript().0, #site));
+    }
+
+    fn sub_slice(&self, whole: &Expr, range: &ExprRange, span: Span) -> Expr {
+        let (start, site) = (range.start.as_ref().map_or(quote!(0), |start| quote!(#start)), self.site(span));
+        let end = match (&range.end, range.limits) {
+            (None, _) => quote!(::core::option::Option::None),
+            (Some(end), RangeLimits::HalfOpen(_)) => quote!(::core::option::Option::Some(#end)),
+            (Some(last), RangeLimits::Closed(_)) => {
+                quote!(::core::option::Option::Some(usize::saturating_add(#last, 1)))
             }
-            _ => parse_quote_spanned!(located(call)=> #fail),
+        };
+        parse_quote_spanned!(located(whole)=> #whole.part(#start, #end, #site))
+    }
+
+    fn formatted(&self, call: &Macro) -> Expr {
+        let (name, text) = (&call.path.segments[1].ident, &call.tokens);
+        let (text, site) = (quote!(::std::format!(#text)), self.site(name.span()));
+        match &*name.to_string() {
+            "panic" => {
+                parse_quote_spanned!(located(name)=> #Rt::instrumented::fail(#Rt::Cause::Panic(#text), #site))
+            }
+            "println" => parse_quote_spanned!(located(name)=> #Rt::Line::Out(#text).print()),
+            _ => parse_quote_spanned!(located(name)=> #Rt::Line::Err(#text).print()),
         }
     }
 
-    fn method_call(&mut self, call: &mut ExprMethodCall) -> Option<Expr> {
-        let (name, span, receiver) = (call.method.to_string(), call.method.span(), &call.receiver);
-        if let Some((method, origin, unit)) = acc_shorthand(&name) {
-            let method = Ident::new(method, span);
-            return Some(parse_quote_spanned!(located(call)=> #receiver.#method::<#origin, #unit>()));
+    fn acc_method(&mut self, call: &ExprMethodCall) -> Option<Expr> {
+        let receiver = &call.receiver;
+        if call.method == "shared" {
+            self.shared_arrays += 1;
+            let (owner, nth, generics) =
+                (self.owner, self.shared_arrays, call.turbofish.as_ref().map(|given| &given.args));
+            // SAFETY: each declaration has its own number, and `owner` holds the generic arguments.
+            return Some(
+                parse_quote_spanned!(located(call)=> unsafe { #receiver.shared::<#owner, #generics>(#nth) }),
+            );
         }
-        match &*name {
-            "shared" => {
-                self.shared_arrays += 1;
-                let (owner, nth, generics) =
-                    (self.owner, self.shared_arrays, call.turbofish.as_ref().map(|given| &given.args));
-                // SAFETY: each declaration has its own number, and `owner` holds the generic arguments.
-                return Some(
-                    parse_quote_spanned!(located(call)=> unsafe { #receiver.shared::<#owner, #generics>(#nth) }),
-                );
-            }
-            "swap" => {
-                call.args.iter_mut().for_each(|index| subscript("position", index, span));
+        let (method, generics) = acc_shorthand(&call.method.to_string())?;
+        let method = Ident::new(method, call.method.span());
+        Some(parse_quote_spanned!(located(call)=> #receiver.#method::<#generics>()))
+    }
+
+    fn method_call(&mut self, call: &mut ExprMethodCall) -> Option<Expr> {
+        let (name, span, notes) = (call.method.to_string(), call.method.span(), &self.function.notes);
+        match (&*name, method_kind(&name)) {
+            _ if notes.say(&call.method, Note::MethodOfAcc) => return self.acc_method(call),
+            ("swap", _) => {
+                call.args.iter_mut().for_each(|index| self.subscript(index, span));
                 let (array, positions) = (&call.receiver, &call.args);
-                let swap = assignment(
-                    &parse_quote_spanned!(located(call)=> (#array[__a], #array[__b])),
-                    None,
-                    &parse_quote_spanned!(located(call)=> (#array[__b], #array[__a])),
+                let (at_a, at_b): (Expr, Expr) = (
+                    parse_quote_spanned!(located(call)=> #array[__a]),
+                    parse_quote_spanned!(located(call)=> #array[__b]),
                 );
+                let swap =
+                    self.assignment(&parse_quote!((#at_a, #at_b)), None, &parse_quote!((#at_b, #at_a)));
                 return Some(parse_quote_spanned!(located(call)=> { let (__a, __b) = (#positions); #swap }));
             }
-            "get" => call.args.iter_mut().for_each(|index| subscript("position", index, span)),
-            "step_by" => call.args.iter_mut().for_each(|step| subscript("step", step, span)),
-            _ if WATCHED.contains(&&*name) => {
-                return Some(watched(&name, span, [&**receiver].into_iter().chain(&call.args)));
+            _ if notes.say(&call.method, Note::MethodOfSlice) => {
+                call.args.iter_mut().for_each(|index| self.subscript(index, span))
             }
-            _ if !is_built_in(&name) => call.method = emit::method_twin(&call.method, "checked"),
+            ("unwrap" | "expect", _) => {
+                let message =
+                    call.args.first().map_or(quote!(#Rt::intrinsic::UNWRAPPED_NONE), |given| quote!(#given));
+                let (option, site) = (&call.receiver, self.site(span));
+                return Some(
+                    parse_quote_spanned!(located(call)=> #Rt::instrumented::expect(#option, #message, #site)),
+                );
+            }
+            ("__by_value", _) => {}
+            (_, MethodKind::Numeric) => {
+                return Some(self.numeric_method(&call.receiver, &call.method, &call.args));
+            }
+            (_, MethodKind::Ordinary) => call.method = emit::method_twin(&call.method, "scalar"),
             _ => {}
         }
         None
     }
 
-    fn call(call: &ExprCall) -> Option<Expr> {
-        match called(call)? {
-            Called::Helper(callee) => {
-                let call = callee.call("checked", &[], call.args.to_token_stream());
+    fn call(&self, call: &ExprCall) -> Option<Expr> {
+        let arguments = call.args.iter();
+        if self.is_noted(&call.func, Note::Called) {
+            let name = Ident::new("call", call.func.span());
+            return Some(self.operator(Dispatch::Call, &name, &call.func, &parse_quote!((#(#arguments,)*))));
+        }
+        match called(call).filter(|_| !self.is_noted(&call.func, Note::Closure))? {
+            Called::Helper(_, callee) => {
+                let call = callee.call("scalar", None, call.args.to_token_stream());
                 Some(parse_quote!(#call))
             }
-            Called::Intrinsic(name, _) if WATCHED.contains(&&*name.to_string()) => {
-                Some(watched(&name.to_string(), name.span(), &call.args))
+            Called::BuiltIn(name, primitive) if method_kind(&name.to_string()) == MethodKind::Numeric => {
+                let (first, ty) = (self.operand(call.args.first()?), primitive.unwrap_or(quote!(_)));
+                let receiver =
+                    parse_quote_spanned!(located(name)=> (::core::convert::identity::<#ty>(#first)));
+                Some(self.numeric_method(&receiver, name, arguments.skip(1)))
             }
             _ => None,
+        }
+    }
+
+    /// Visits what a `for` goes over, whose methods are those of ranges.
+    fn range(&mut self, range: &mut Expr) {
+        match range {
+            Expr::MethodCall(call) => {
+                self.range(&mut call.receiver);
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            }
+            Expr::Group(ExprGroup { expr, .. }) | Expr::Paren(ExprParen { expr, .. }) => self.range(expr),
+            _ => self.visit_expr_mut(range),
         }
     }
 }
 
 impl VisitMut for Instrumenter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let is_witness = meetings::witness(expr).is_some();
         match expr {
             Expr::Const(_) => return,
-            Expr::Call(call) if is_ours(call) => return,
+            Expr::MethodCall(call) if is_witness => return self.visit_expr_mut(&mut call.args[0]),
             Expr::Closure(closure) => {
                 // A `return` in it leaves only the closure.
                 let is_kernel = std::mem::take(&mut self.is_kernel);
                 self.visit_expr_mut(&mut closure.body);
                 return self.is_kernel = is_kernel;
             }
-            Expr::Macro(call) => return *expr = self.assertion(&call.mac),
+            Expr::ForLoop(repeat) => {
+                self.range(&mut repeat.expr);
+                make_iterable(&mut repeat.expr, &|step, span| {
+                    self.subscript(step, span);
+                    *step = parse_quote_spanned!(located(step)=> #Rt::instrumented::step(#step));
+                });
+                return self.visit_block_mut(&mut repeat.body);
+            }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
         let replacement = match expr {
-            Expr::Index(whole) if matches!(*whole.index, Expr::Range(_)) => Some((*whole.expr).clone()),
-            Expr::Index(indexed) => {
-                return subscript("position", &mut indexed.index, indexed.bracket_token.span.open());
-            }
-            Expr::ForLoop(repeat) => return make_iterable(&mut repeat.expr),
-            Expr::Assign(assign) => Some(assignment(&assign.left, None, &assign.right)),
-            Expr::Binary(ExprBinary { left, op, right, .. }) => match intrinsic_of_operator(op) {
-                Some((_, true)) => Some(assignment(left, Some(op), right)),
-                Some((name, false)) if WATCHED.contains(&name) => {
-                    Some(watched(name, op.span(), [&**left, &**right]))
-                }
-                _ => None,
+            Expr::Macro(call) => Some(self.formatted(&call.mac)),
+            Expr::Index(indexed) => match (bare(&indexed.index), indexed.bracket_token.span.open()) {
+                (Expr::Range(range), span) => Some(self.sub_slice(&indexed.expr, range, span)),
+                (_, span) => return self.subscript(&mut indexed.index, span),
             },
-            Expr::Unary(ExprUnary { op: op @ UnOp::Neg(_), expr, .. })
+            Expr::Field(ExprField { base, member, .. }) if self.is_noted(base, Note::StructOfArguments) => {
+                Some(parse_quote_spanned!(located(base)=> #base.0.#member))
+            }
+            Expr::Path(function) if self.is_noted(&Expr::Path(function.clone()), Note::Function) => {
+                let (function, _) = emit::twin_type(&function.path);
+                Some(parse_quote!((#function {})))
+            }
+            Expr::Assign(assign) => Some(self.assignment(&assign.left, None, &assign.right)),
+            Expr::Binary(ExprBinary { left, op, right, .. }) => {
+                intrinsic_of_operator(op).map(|(name, assigns)| {
+                    let name = Ident::new(name, op.span());
+                    if assigns {
+                        self.assignment(left, Some(&name), right)
+                    } else {
+                        self.operator(Dispatch::Operator, &name, left, right)
+                    }
+                })
+            }
+            Expr::Unary(ExprUnary { op: op @ (UnOp::Neg(_) | UnOp::Not(_)), expr, .. })
                 if !matches!(bare(expr), Expr::Lit(_)) =>
             {
-                Some(watched("neg", op.span(), [&**expr]))
+                Some(self.unary(
+                    &Ident::new(if matches!(op, UnOp::Neg(_)) { "neg" } else { "not" }, op.span()),
+                    expr,
+                ))
             }
-            Expr::Return(_) if self.is_kernel => {
-                Some(parse_quote_spanned!(located(expr)=> #Rt::checked::returned()))
+            Expr::Return(ExprReturn { expr: last, return_token, .. }) if self.is_kernel => {
+                Some(parse_quote_spanned!(located(return_token)=> { #last; return true }))
             }
             Expr::MethodCall(call) => self.method_call(call),
-            Expr::Call(call) if !calls_closure(call, self.closures) => Self::call(call),
+            Expr::Call(call) => self.call(call),
             _ => None,
         };
         if let Some(replacement) = replacement {
@@ -222,20 +269,14 @@ impl VisitMut for Instrumenter<'_> {
         }
     }
 
-    fn visit_stmt_mut(&mut self, stmt: &mut Stmt) {
-        match stmt {
-            Stmt::Macro(call) => *stmt = Stmt::Expr(self.assertion(&call.mac), call.semi_token),
-            // A view is not the slice that a type may name.
-            Stmt::Local(local) => {
-                if let Pat::Type(typed) = &local.pat
-                    && matches!(*typed.ty, Type::Reference(_))
-                {
-                    local.pat = (*typed.pat).clone();
-                }
-                visit_mut::visit_stmt_mut(self, stmt);
-            }
-            _ => visit_mut::visit_stmt_mut(self, stmt),
+    fn visit_local_mut(&mut self, local: &mut Local) {
+        // A view is not the slice that a type may name.
+        if let Pat::Type(typed) = &local.pat
+            && matches!(*typed.ty, Type::Reference(_))
+        {
+            local.pat = (*typed.pat).clone();
         }
+        visit_mut::visit_local_mut(self, local);
     }
 
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {

@@ -1,61 +1,89 @@
 //! Marks the outcome of each decision that a barrier may depend on: each arm of a branch, each iteration of a loop
 //! and its end. `Checked` makes the block meet there, so threads that decided otherwise are found elsewhere.
 
-use super::{calls_closure, is_ours, located};
+use super::located;
 use crate::emit::{self, Rt};
 use crate::parse::{Called, bare, called};
-use crate::tree::{Barriers, Callee};
+use crate::tree::{Barriers, Note, Notes};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{format_ident, quote};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
-pub fn mark(body: &mut Block, is_kernel: bool, closures: &[Ident]) {
-    Marker { is_kernel, closures, count: 0 }.visit_block_mut(body);
+/// Also passes the result of each call that takes `acc` through a witness. Gives all the barriers of the body.
+pub fn mark(body: &mut Block, is_kernel: bool, notes: &Notes) -> Barriers {
+    let mut calls = Calls { notes, found: Barriers::default() };
+    calls.visit_block_mut(body);
+    if calls.found.are_possible() {
+        Marker { is_kernel, notes, count: 0 }.visit_block_mut(body);
+    }
+    calls.found
 }
 
-fn barriers_in(expr: &Expr, closures: &[Ident]) -> Barriers {
-    struct Finder<'a>(Barriers, &'a [Ident]);
+fn is_barrier(expr: &Expr, notes: &Notes) -> bool {
+    matches!(expr, Expr::MethodCall(call) if call.method == "sync_block" && notes.say(&call.method, Note::MethodOfAcc))
+}
+
+/// The witness that an expression passes a call's result through.
+pub fn witness(expr: &Expr) -> Option<&Ident> {
+    let Expr::MethodCall(ExprMethodCall { receiver, .. }) = expr else { return None };
+    let Expr::Path(receiver) = &**receiver else { return None };
+    receiver.path.get_ident().filter(|name| name.to_string().starts_with("__waits"))
+}
+
+struct Calls<'a> {
+    notes: &'a Notes,
+    found: Barriers,
+}
+
+impl VisitMut for Calls<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        self.found.certain |= is_barrier(expr, self.notes);
+        let name = match &*expr {
+            Expr::MethodCall(call) => &call.method,
+            Expr::Call(call) if let Some(Called::Helper(name, _)) = called(call) => name,
+            _ => return,
+        };
+        if self.notes.say(name, Note::PassesAcc) {
+            let witness = format_ident!("__waits{}", self.found.calls.len());
+            *expr = parse_quote_spanned!(located(name)=> #witness.of(#expr));
+            self.found.calls.push(witness);
+        }
+    }
+}
+
+fn barriers_in(expr: &Expr, notes: &Notes) -> Barriers {
+    struct Finder<'a>(Barriers, &'a Notes);
     impl Visit<'_> for Finder<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
-            match expr {
-                Expr::Const(_) => return,
-                Expr::Call(call) if is_ours(call) => return,
-                Expr::Call(call) if calls_closure(call, self.1) => {}
-                Expr::MethodCall(call) if call.method == "sync_block" => self.0.certain = true,
-                Expr::Call(call) if let Some(Called::Helper(Callee::Function(path))) = called(call) => {
-                    self.0.helpers.push(path)
-                }
-                _ => {}
-            }
+            self.0.certain |= is_barrier(expr, self.1);
+            self.0.calls.extend(witness(expr).cloned());
             visit::visit_expr(self, expr);
         }
-
-        // These hold only constants.
-        fn visit_expr_repeat(&mut self, repeat: &ExprRepeat) {
-            self.visit_expr(&repeat.expr);
-        }
-        fn visit_type(&mut self, _: &Type) {}
-        fn visit_generic_argument(&mut self, _: &GenericArgument) {}
     }
-    let mut finder = Finder(Barriers::default(), closures);
+    let mut finder = Finder(Barriers::default(), notes);
     finder.visit_expr(expr);
     finder.0
 }
 
 struct Marker<'a> {
-    closures: &'a [Ident],
+    notes: &'a Notes,
     is_kernel: bool,
     count: u32,
 }
 
 impl Marker<'_> {
-    fn meeting(&mut self, barriers: impl ToTokens, span: Span) -> TokenStream {
+    fn outcome(&mut self) -> u32 {
         self.count += 1;
-        let (which, site) = (self.count, emit::site(span));
-        quote!(#Rt::checked::meet(#barriers, #which, #site);)
+        self.count
+    }
+
+    fn meeting(&mut self, barriers: &Barriers, span: Span) -> TokenStream {
+        let (which, site) = (self.outcome(), emit::site(span));
+        quote!(#Rt::instrumented::meet!(#barriers, #which, #site);)
     }
 
     /// A thread that leaves the kernel sits out what follows, so it need not agree with the rest.
@@ -66,22 +94,21 @@ impl Marker<'_> {
         };
         self.is_kernel
             && matches!(bare(last), Expr::Return(_))
-            && !barriers_in(arm, self.closures).are_possible()
+            && !barriers_in(arm, self.notes).are_possible()
     }
 
     /// Arms are tried in order, so those after the last with a barrier are one outcome.
     fn mark_arms(&mut self, arms: &mut [Expr], span: Span) {
-        let each: Vec<Barriers> = arms.iter().map(|arm| barriers_in(arm, self.closures)).collect();
+        let each: Vec<Barriers> = arms.iter().map(|arm| barriers_in(arm, self.notes)).collect();
         let from = |first: usize| each[first..].iter().fold(Barriers::default(), Barriers::and);
         if !from(0).are_possible() {
             return;
         }
-        let none_left = self.meeting(from(0), span);
+        let (any, none_left, site) = (from(0), self.outcome(), emit::site(span));
         for (at, arm) in arms.iter_mut().enumerate() {
             if !self.only_returns(arm) {
-                let (some_left, own) = (from(at), self.meeting(true, span));
-                *arm =
-                    parse_quote_spanned!(located(arm)=> { if #some_left { #own } else { #none_left } #arm });
+                let (some_left, own) = (from(at), self.outcome());
+                *arm = parse_quote_spanned!(located(arm)=> { #Rt::instrumented::meet!(#any, if #some_left { #own } else { #none_left }, #site); #arm });
             }
         }
     }
@@ -89,7 +116,7 @@ impl Marker<'_> {
 
 impl VisitMut for Marker<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let barriers = barriers_in(expr, self.closures);
+        let barriers = barriers_in(expr, self.notes);
         if !barriers.are_possible() {
             return;
         }

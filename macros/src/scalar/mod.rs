@@ -4,40 +4,14 @@
 mod accesses;
 mod instrumented;
 mod meetings;
+mod operations;
 mod written;
 
-pub use instrumented::instrumented;
+pub use instrumented::{body, parameter};
 pub use written::function;
 
-use crate::parse::bare;
 use proc_macro2::Span;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-
-/// Whether a call is one that these rewrites put in.
-fn is_ours(call: &syn::ExprCall) -> bool {
-    matches!(&*call.func, syn::Expr::Path(function) if function.path.segments.iter().any(|segment| segment.ident == "__private"))
-}
-
-/// The names that are given to closures. A call to one is no call to a helper.
-fn closure_names(body: &syn::Block) -> Vec<syn::Ident> {
-    struct Finder(Vec<syn::Ident>);
-    impl Visit<'_> for Finder {
-        fn visit_local(&mut self, local: &syn::Local) {
-            if let (syn::Pat::Ident(name), Some(init)) = (&local.pat, &local.init) {
-                self.0.extend(matches!(bare(&init.expr), syn::Expr::Closure(_)).then(|| name.ident.clone()));
-            }
-            visit::visit_local(self, local);
-        }
-    }
-    let mut finder = Finder(Vec::new());
-    finder.visit_block(body);
-    finder.0
-}
-
-fn calls_closure(call: &syn::ExprCall, closures: &[syn::Ident]) -> bool {
-    matches!(bare(&call.func), syn::Expr::Path(function) if closures.iter().any(|name| function.path.is_ident(name)))
-}
 
 /// A span at which rustc and debuggers show the user's line, but our names resolve.
 fn located(syntax: &impl Spanned) -> Span {
@@ -56,4 +30,4 @@ macro_rules! skip_constants {
         }
     };
 }
-use skip_constants;
+pub(crate) use skip_constants;

@@ -2,9 +2,11 @@
 //! errors come at the user's tokens and in the user's types. For a helper without `acc` the host calls it too.
 
 use super::located;
+use crate::desugar::{macro_arguments, matches_arguments};
 use crate::emit::Rt;
-use crate::parse::{bare, macro_arguments};
-use quote::ToTokens;
+use crate::parse::bare;
+use proc_macro2::Span;
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
@@ -34,11 +36,13 @@ fn make_position(subscript: &mut Expr) {
     }
 }
 
-pub fn make_iterable(range: &mut Expr) {
+/// `step` rewrites the argument of a `step_by`.
+pub fn make_iterable(range: &mut Expr, step: &impl Fn(&mut Expr, Span)) {
     match range {
-        Expr::Group(ExprGroup { expr, .. }) => make_iterable(expr),
+        Expr::Group(ExprGroup { expr, .. }) => make_iterable(expr, step),
         Expr::MethodCall(call) if call.method == "rev" || call.method == "step_by" => {
-            make_iterable(&mut call.receiver)
+            call.args.iter_mut().for_each(|argument| step(argument, call.method.span()));
+            make_iterable(&mut call.receiver, step)
         }
         _ => match bare(range) {
             Expr::Range(inner @ ExprRange { limits: RangeLimits::Closed(_), .. }) => {
@@ -58,11 +62,9 @@ impl VisitMut for Rewriter {
         visit_mut::visit_expr_mut(self, expr);
         match expr {
             Expr::Index(indexed) => make_position(&mut indexed.index),
-            Expr::MethodCall(call) if call.method == "swap" || call.method == "step_by" => {
-                call.args.iter_mut().for_each(make_position)
-            }
+            Expr::MethodCall(call) if call.method == "swap" => call.args.iter_mut().for_each(make_position),
             Expr::MethodCall(call) if call.method == "shared" => self.has_shared = true,
-            Expr::ForLoop(repeat) => make_iterable(&mut repeat.expr),
+            Expr::ForLoop(repeat) => make_iterable(&mut repeat.expr, &|step, _| make_position(step)),
             // The other products tell a constant from a new name by its case.
             Expr::Match(choice) => choice.arms.iter_mut().for_each(|arm| {
                 arm.attrs.push(parse_quote!(#[deny(non_snake_case, non_upper_case_globals)]))
@@ -72,7 +74,12 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        if let Ok(mut arguments) = macro_arguments(call) {
+        if call.path.is_ident("matches") {
+            if let Ok((mut value, pattern)) = matches_arguments(call) {
+                self.visit_expr_mut(&mut value);
+                call.tokens = quote!(#value, #pattern);
+            }
+        } else if let Ok(mut arguments) = macro_arguments(call) {
             arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
             call.tokens = arguments.into_token_stream();
         }

@@ -1,8 +1,10 @@
 //! A function, reduced to a few forms. Operands are variables, so evaluation order is the order of statements,
 //! and every early exit is a `Break`.
 
+mod notes;
 mod queries;
 
+pub use notes::{Note, Notes};
 pub use queries::*;
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -12,7 +14,7 @@ use syn::Path;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(pub usize);
 
-/// A slice parameter or a shared array.
+/// A slice parameter, a shared array, a struct of arguments or one of its fields.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mem(pub usize);
 
@@ -33,6 +35,7 @@ pub struct Function {
     pub exit: Option<Label>,
     /// Whether the signature says how many dimensions the grid has.
     pub has_fixed_dims: bool,
+    pub notes: Notes,
     pub names: Names,
 }
 
@@ -41,20 +44,68 @@ pub struct Function {
 pub struct Names {
     spans: Vec<Span>,
     labels: usize,
+    /// Whether a fault names the line of the call, as those of guanaco's own methods do.
+    pub blames_caller: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operand {
     Acc,
     Value(Var),
-    Memory(Mem),
+    /// Or any field of a struct of arguments, of which only rustc knows whether it is a slice.
+    Slice(Slice),
+    /// A struct of arguments.
+    Fields(Mem),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Slice {
+    pub memory: Mem,
+    /// Its part of the memory, unless it is known to be the whole.
+    pub window: Option<Window>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Window {
+    /// Of a type that implements `Start`.
+    pub start: Var,
+    pub len: Var,
 }
 
 #[derive(Clone)]
 pub struct Memory {
+    /// True too where that is not known.
     pub writable: bool,
-    /// For a shared array, its `T, N`.
-    pub shared: Option<TokenStream>,
+    pub origin: Origin,
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    Parameter,
+    /// With the array's `T, N`.
+    Shared(TokenStream),
+    /// Of a struct of arguments.
+    Field(Mem, syn::Member),
+}
+
+/// An intrinsic on primitives, and on other types whatever they define. That may fault or print.
+#[derive(Clone)]
+pub struct Operation {
+    pub dispatch: Dispatch,
+    pub name: Ident,
+    pub operands: Vec<Var>,
+    /// On the right of `&&` or `||`, each condition that must have this value for the operation to be reached.
+    pub guards: Vec<(Var, bool)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dispatch {
+    Operator,
+    /// As `+=`, which gives the new value.
+    Assigning,
+    /// Of the first operand, with a tuple of arguments.
+    Call,
+    Method,
 }
 
 #[derive(Clone)]
@@ -65,15 +116,17 @@ pub enum Rvalue {
     Copy(Var),
     /// The same integer; `usize` if nothing else has settled its type.
     Subscript(Var),
-    /// `acc.method::<origin, unit>()`.
+    /// `acc.method::<generics>()`.
     Query {
         method: Ident,
-        origin: TokenStream,
-        unit: TokenStream,
+        generics: TokenStream,
     },
     /// The intrinsic of this name. It never faults.
     Apply(Ident, Vec<Var>),
+    Operate(Operation),
     Convert(Var, TokenStream),
+    /// The same bits, as this type.
+    Reinterpret(Var, TokenStream),
     /// The first, which has the type of the second.
     Like(Var, Var),
     /// The first, as the type of the second.
@@ -101,6 +154,14 @@ pub enum Rvalue {
         axis: Option<usize>,
     },
     SliceLen(Mem),
+    /// Where an index is in its memory, given its slice's start.
+    Offset(Var, Var),
+    /// A start, moved on by a `usize`.
+    LaterStart(Var, Var),
+    /// A field of a struct of arguments that is a value.
+    Argument(Mem),
+    /// Whether the method of this name takes its receiver as `&mut self`.
+    Changes(Var, Ident),
     Load(Mem, Var),
     /// A part of an element of a memory.
     LoadPart(Mem, Var, Vec<Part>),
@@ -158,17 +219,19 @@ pub enum Stmt {
         index: Var,
         value: Var,
     },
-    /// Faults unless `holds`, at the line of `holds`.
+    /// Faults unless `holds`, at the line of `holds`. `cause` is a closure that takes `values`.
     Require {
         holds: Var,
-        message: TokenStream,
+        values: Var,
+        cause: TokenStream,
     },
-    /// Faults where Rust's `dividend / divisor` panics.
-    CheckDivision {
-        dividend: Var,
-        divisor: Var,
-        span: Span,
+    /// `line` is a closure that takes `values`.
+    Print {
+        values: Var,
+        line: TokenStream,
     },
+    /// Faults unless the index is within a sub-slice.
+    CheckWithin(Window, Var),
     Barrier,
     If {
         condition: Var,
@@ -244,19 +307,21 @@ pub struct Hazard {
     pub other_moves: bool,
 }
 
-/// The barriers in some statements. Only rustc knows whether a helper has any.
+/// The barriers in some statements. Only rustc knows whether a call that passes `acc` has any.
 #[derive(Clone, Default)]
 pub struct Barriers {
     pub certain: bool,
-    pub helpers: Vec<Path>,
+    /// What carries the answer for each such call.
+    pub calls: Vec<Ident>,
 }
 
 impl Function {
-    /// The parameters that are passed by value.
+    /// The values that it is given.
     pub fn value_parameters(&self) -> impl Iterator<Item = Var> {
         self.parameters
-            .iter()
-            .filter_map(|operand| if let Operand::Value(var) = operand { Some(*var) } else { None })
+            .clone()
+            .into_iter()
+            .flat_map(|mut operand| operand.vars_mut().into_iter().map(|var| *var).collect::<Vec<_>>())
     }
 }
 

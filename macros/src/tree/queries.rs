@@ -7,16 +7,35 @@ fn subscripts(parts: &mut [Part]) -> impl Iterator<Item = &mut Var> {
     parts.iter_mut().filter_map(|part| if let Part::Element(index) = part { Some(index) } else { None })
 }
 
+impl Operand {
+    pub fn vars_mut(&mut self) -> Vec<&mut Var> {
+        match self {
+            Self::Value(var) => vec![var],
+            Self::Slice(Slice { window: Some(Window { start, len }), .. }) => vec![start, len],
+            _ => vec![],
+        }
+    }
+
+    pub fn memory(self) -> Option<Mem> {
+        match self {
+            Self::Slice(Slice { memory, .. }) | Self::Fields(memory) => Some(memory),
+            Self::Acc | Self::Value(_) => None,
+        }
+    }
+}
+
 impl Rvalue {
     pub fn operands_mut(&mut self) -> Vec<&mut Var> {
         use Rvalue::*;
         match self {
-            Const(..) | Zeroed | Query { .. } | SliceLen(_) => vec![],
+            Const(..) | Zeroed | Query { .. } | SliceLen(_) | Argument(_) => vec![],
             Copy(a) | Subscript(a) | Convert(a, _) | Field(a, _) | Repeat(a, _) | Len(a) => vec![a],
-            Load(_, a) | Vote(a, _) | OfLane(a) => vec![a],
+            Reinterpret(a, _) | Changes(a, _) | Load(_, a) | Vote(a, _) | OfLane(a) => vec![a],
             Like(a, b)
             | ConvertLike(a, b)
             | Pair(a, b)
+            | Offset(a, b)
+            | LaterStart(a, b)
             | WithField(a, _, b)
             | Element { array: a, index: b, .. } => {
                 vec![a, b]
@@ -24,10 +43,10 @@ impl Rvalue {
             LoadPart(_, index, parts) => subscripts(parts).chain([index]).collect(),
             Counter { value, from, to, step } => vec![value, from, to, step],
             Apply(_, operands) | Array(operands) => operands.iter_mut().collect(),
-            Call(_, operands) => operands
-                .iter_mut()
-                .filter_map(|it| if let Operand::Value(var) = it { Some(var) } else { None })
-                .collect(),
+            Operate(Operation { operands, guards, .. }) => {
+                operands.iter_mut().chain(guards.iter_mut().map(|(guard, _)| guard)).collect()
+            }
+            Call(_, operands) => operands.iter_mut().flat_map(Operand::vars_mut).collect(),
         }
     }
 
@@ -35,12 +54,26 @@ impl Rvalue {
         self.clone().operands_mut().into_iter().map(|var| *var).collect()
     }
 
-    /// Whether it touches no memory and cannot fault, so that computing it needlessly changes nothing.
+    /// Whether it touches no memory and cannot fault, so that computing it needlessly changes nothing. An
+    /// [`Operation`] that counts must be guarded, in case it is a user's.
     pub fn is_total(&self) -> bool {
-        !matches!(
-            self,
-            Self::Element { .. } | Self::Load(..) | Self::LoadPart(..) | Self::Call(..) | Self::Vote(..)
-        )
+        match self {
+            Self::Operate(operation) => !crate::parse::can_fault(&operation.name.to_string()),
+            Self::Element { .. } | Self::Load(..) | Self::LoadPart(..) | Self::Call(..) | Self::Vote(..) => {
+                false
+            }
+            _ => true,
+        }
+    }
+
+    /// The intrinsic that it is on primitives, and the operands.
+    pub fn intrinsic(&self) -> Option<(&Ident, &[Var])> {
+        match self {
+            Self::Apply(name, operands) | Self::Operate(Operation { name, operands, .. }) => {
+                Some((name, operands))
+            }
+            _ => None,
+        }
     }
 
     pub fn passes_acc(&self) -> bool {
@@ -55,11 +88,12 @@ impl Stmt {
             Self::Let { var, value, .. } => value.operands_mut().into_iter().chain([var]).collect(),
             Self::Assign { var: a, value: b }
             | Self::Store { index: a, value: b, .. }
-            | Self::CheckDivision { dividend: a, divisor: b, .. }
+            | Self::Require { holds: a, values: b, .. }
             | Self::Sweep(Sweep { start: a, end: b, .. }) => vec![a, b],
             Self::StorePart { index, parts, value, .. } => subscripts(parts).chain([index, value]).collect(),
             Self::AssignElement { array, index, value } => vec![array, index, value],
-            Self::Require { holds: var, .. } | Self::If { condition: var, .. } => vec![var],
+            Self::CheckWithin(Window { start, len }, index) => vec![start, len, index],
+            Self::Print { values: var, .. } | Self::If { condition: var, .. } => vec![var],
             Self::For(For { counter, start, end, step, .. }) => {
                 [counter, start, end].into_iter().chain(step).collect()
             }
@@ -190,11 +224,7 @@ impl Barriers {
         for stmt in all(stmts) {
             match stmt {
                 Stmt::Barrier => barriers.certain = true,
-                Stmt::Let { value: value @ Rvalue::Call(Callee::Function(path), _), .. }
-                    if value.passes_acc() =>
-                {
-                    barriers.helpers.push(path.clone())
-                }
+                Stmt::Let { var, value, .. } if value.passes_acc() => barriers.calls.push(var.named("waits")),
                 _ => {}
             }
         }
@@ -203,11 +233,11 @@ impl Barriers {
 
     pub fn and(mut self, other: &Self) -> Self {
         self.certain |= other.certain;
-        self.helpers.extend(other.helpers.iter().cloned());
+        self.calls.extend(other.calls.iter().cloned());
         self
     }
 
     pub fn are_possible(&self) -> bool {
-        self.certain || !self.helpers.is_empty()
+        self.certain || !self.calls.is_empty()
     }
 }

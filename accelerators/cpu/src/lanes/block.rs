@@ -1,11 +1,12 @@
 //! The block in hand: its arguments, its shared arrays, and where its threads are.
 
 use super::group::{self, Failure};
-use super::scratch::{Place, Scratch};
-use super::{Crowd, Group, Isa, Mask, Memory, Private, Racy, Stored, Val};
+use super::{Arguments, Crowd, Group, Isa, Mask, Memory, Private, Val};
+use crate::host::WARP_SIZE;
+use crate::scratch::{Place, Scratch};
 use guanaco_core::kernel::Job;
 use guanaco_core::lanes::shape;
-use guanaco_core::{Acc, Element, Extents, Index, Level, MAX_DIMS, Origin, UnitOf, Value, Vector, dims};
+use guanaco_core::{Acc, Element, Extents, Index, Level, MAX_DIMS, Origin, UnitOf, Vector, dims};
 use std::any::TypeId;
 use std::cell::Cell;
 use std::hint::assert_unchecked;
@@ -38,28 +39,9 @@ impl<'a, S: Isa> Block<'a, S> {
         Self { isa, extents, arguments, groups, scratch, position, number, whole, slots_taken: Cell::new(0) }
     }
 
-    /// # Safety
-    /// Parameter `at` is a `T`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn parameter<T: Value>(&self, at: usize) -> Stored<T, shape::Block> {
-        // SAFETY: the caller's promise.
-        Stored::uniform(unsafe { self.arguments.get_unchecked(at).cast::<T>().read() })
-    }
-
-    /// # Safety
-    /// Parameter `at` is a `&[T]`, and nothing is stored to the result.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn slice<T: Element>(&self, at: usize) -> Memory<T, Private> {
-        // SAFETY: the caller's promise. Nothing writes a borrowed buffer.
-        unsafe { Memory::new(*self.arguments.get_unchecked(at) as *mut [T]) }
-    }
-
-    /// # Safety
-    /// Parameter `at` is a `&mut [T]`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn slice_mut<T: Element>(&self, at: usize) -> Memory<T, Racy> {
-        // SAFETY: the caller's promise. Other workers reach the buffer only as `Racy` too.
-        unsafe { Memory::new(*self.arguments.get_unchecked(at) as *mut [T]) }
+    pub fn arguments(&self) -> Arguments {
+        Arguments(self.arguments.as_ptr())
     }
 
     /// The array that the function `Owner` declares in place `nth`.
@@ -189,6 +171,11 @@ impl<'a, S: Isa> Block<'a, S> {
             index = index.wrapping_add(self.index_on(group, U::LEVELS, axis));
         }
         Val::linear(I::of(index), I::of(self.extents.elems[dims::<A::Dim>() - 1]))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn warp_size<A: Acc<I>, I: Index>(&self, _: PhantomData<A>, _: Group<S>) -> Val<I, shape::Block> {
+        Val::uniform(I::of(WARP_SIZE))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -26,7 +26,7 @@ impl Crowd {
 
     /// The number of the first group that is on.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn first_group<S: Isa>(self, block: &Block<'_, S>) -> usize {
+    fn first_group<S: Isa>(self, block: &Block<'_, S>) -> usize {
         (0..block.group_count()).find(|&group| self.lanes(block, group).is_some()).unwrap_or(0)
     }
 

@@ -1,12 +1,13 @@
 //! Parts of an element that is an array or a struct. Each primitive in it is reached as an element of a flat memory
 //! of numbers, so the last subscript of `tile[y][x]` is a run like any other.
 
-use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant, convert};
+use super::window::below;
+use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant};
 use guanaco_core::field::{Field, blank};
-use guanaco_core::intrinsic::table::{add, lt, mul};
+use guanaco_core::intrinsic::table::{add, mul, ne};
 use guanaco_core::lanes::shape::{self, Form, Join};
 use guanaco_core::lanes::{Leaves, Offsets};
-use guanaco_core::{Element, Index, Indexed, Number, Primitive, Site, Value, same};
+use guanaco_core::{Index, Indexed, Kind, Number, Primitive, Readable, Site, Value};
 use std::marker::PhantomData;
 
 /// Where a `T` is, for each lane. Those that are on are within the memory.
@@ -31,18 +32,11 @@ fn checked<T, I: Index, S: Shape>(
     len: usize,
     site: &Site,
 ) -> Option<Val<usize, Subscript<I, S>>> {
-    // SAFETY: an index of 64 bits has the bits of its `usize`, and any other takes the shape that `convert` gives.
-    let position: Val<usize, I::AsUsize<S>> = unsafe {
-        if const { size_of::<I>() == 8 } { same(index) } else { same(convert::<usize, I, S>(group, index)) }
-    };
-    if let Some(failed) = mask.when(group, binary::<lt, _, _, _>(group, position, constant(len)), false) {
-        group.out_of_range(failed.first_lane(), index.lane(failed.first_lane() as usize), len, site);
-        return None;
-    }
+    let position = below(group, mask, index, constant(len), site)?;
     Some(binary::<mul, _, _, _>(group, position, constant(size_of::<T>() / align_of::<T>())))
 }
 
-impl<T: Element, A: Access> Memory<T, A> {
+impl<T: Readable, A: Access> Memory<T, A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at<I: Index, S: Shape>(
         self,
@@ -125,9 +119,9 @@ struct Mover<'a, X, T: Value, A, S: Shape, V: Shape, const STORES: bool> {
 }
 
 impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<'_, X, T, A, S, V, STORES> {
-    /// Any bits are an element, so a primitive moves as the integer `N` of its size.
+    /// A primitive moves as the integer `N` of its size. Only a `bool`'s lanes are not that integer's.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn as_number<N: Number>(&mut self, at: Offsets) {
+    fn as_number<N: Number, P: Primitive>(&mut self, at: Offsets) {
         let Self { cursor, group, mask, site, .. } = *self;
         let (memory, index) = (cursor.memory.cast::<N>(), cursor.offset_of::<N>(group, at.value));
         let bytes = if const { V::FORM.is(Form::Varying) } { at.lanes } else { at.value };
@@ -136,6 +130,11 @@ impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<
             let leaf = (&raw mut *self.value).byte_add(bytes).cast::<Val<N, V>>();
             if STORES {
                 memory.store_number::<false, _, _>(group, mask, index, *leaf, site)
+            } else if const { P::KIND.is(Kind::Bool) } {
+                memory.load_number::<false, _, _>(group, mask, index, site).map(|loaded| {
+                    *leaf.cast::<Val<bool, V>>() =
+                        binary::<ne, N, _, _>(group, loaded, constant(N::zero())).reshape(group.isa)
+                })
             } else {
                 memory
                     .load_number::<false, _, _>(group, mask, index, site)
@@ -152,10 +151,10 @@ impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Leaves
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn leaf<P: Primitive>(&mut self, at: Offsets) {
         match const { size_of::<P>() } {
-            1 => self.as_number::<u8>(at),
-            2 => self.as_number::<u16>(at),
-            4 => self.as_number::<u32>(at),
-            _ => self.as_number::<u64>(at),
+            1 => self.as_number::<u8, P>(at),
+            2 => self.as_number::<u16, P>(at),
+            4 => self.as_number::<u32, P>(at),
+            _ => self.as_number::<u64, P>(at),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! From a launch into a kernel's lane code.
 
-use super::scratch::Scratch;
 use super::{Block, Isa, group};
+use crate::scratch::Scratch;
 use guanaco_core::kernel::{Code, Job};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::{Level, Result};

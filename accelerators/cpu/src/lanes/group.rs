@@ -1,8 +1,8 @@
 //! The lane group in hand, and how its faults get out.
 
-use super::scratch::Scratch;
-use super::{Isa, Mask, Shape, Val};
+use super::Isa;
 use crate::host::too_much_shared;
+use crate::scratch::Scratch;
 use guanaco_core::{Cause, Error, Extents, Fault, Index, Site};
 use std::cell::Cell;
 
@@ -16,8 +16,9 @@ pub struct Group<S> {
 }
 
 pub(super) const EACH_LANE: u32 = u32::MAX;
+/// Each lane is a thread, which has done this work before or will do it again.
+pub(super) const SILENT: u32 = u32::MAX - 1;
 
-#[derive(Clone, Copy)]
 pub(super) enum Failure {
     Fault { site: Site, cause: Cause, group: usize, lane: u32 },
     SharedBytes(usize),
@@ -36,6 +37,7 @@ pub(super) fn record(failure: Failure) {
 
 #[cold]
 pub(super) fn take_error(kernel: &'static str, extents: &Extents, scratch: &Scratch, block: usize) -> Error {
+    super::print::flush();
     match FAILURE.take().expect("lane code records why it stops") {
         Failure::Fault { site, cause, group, lane } => {
             let thread = scratch.groups[group].thread as usize + lane as usize;
@@ -52,39 +54,26 @@ impl<S: Isa> Group<S> {
         Self { only: lane as u32, ..self }
     }
 
+    /// The same group, for work that is repeated, and so must not print.
+    #[inline]
+    pub fn silent(self) -> Self {
+        Self { only: SILENT, ..self }
+    }
+
     #[cold]
     #[inline(never)]
     pub(super) fn fault(self, lane: u32, cause: &Cause, site: &Site) {
         record(Failure::Fault {
             site: *site,
-            cause: *cause,
+            cause: cause.clone(),
             group: self.number,
-            lane: if self.only == EACH_LANE { lane } else { self.only },
+            lane: if self.only >= SILENT { lane } else { self.only },
         });
     }
 
     #[cold]
     #[inline(never)]
     pub(super) fn out_of_range<I: Index>(self, lane: u32, index: I, len: usize, site: &Site) {
-        self.fault(lane, &Cause::OutOfRange { index: I::KIND.integer(I::raw_bits(index)), len }, site);
-    }
-
-    /// Faults if `condition` is not `expected` in a lane that is on.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn expect<C: Shape>(
-        self,
-        mask: Mask,
-        condition: Val<bool, C>,
-        expected: bool,
-        cause: &Cause,
-        site: &Site,
-    ) -> Option<()> {
-        match mask.when(self, condition, !expected) {
-            None => Some(()),
-            Some(failed) => {
-                self.fault(failed.first_lane(), cause, site);
-                None
-            }
-        }
+        self.fault(lane, &Cause::out_of_range(index, len), site);
     }
 }

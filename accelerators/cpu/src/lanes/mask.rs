@@ -55,6 +55,18 @@ impl Mask {
         }
     }
 
+    /// As [`when`](Self::when), for an operator on the right of `&&` or `||`. Only an operator may be given the result,
+    /// since it may have no lanes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn guarded<S: Isa>(self, group: Group<S>, guard: Val<bool, impl Shape>, expected: bool) -> Self {
+        Self::from_bits(group.isa, self.0.bits & if expected { guard.bits() } else { !guard.bits() })
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0.bits == 0
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn without<S: Isa, B: Shape>(self, group: Group<S>, gone: &Gone<B>) -> Option<Self> {
         if const { B::FORM.is_uniform() } {
@@ -95,4 +107,18 @@ pub(super) fn lanes_of(mut bits: u32) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         lane
     })
+}
+
+/// Runs the body of an operator or a numeric method, whose mask may have no lanes, and gives its result the shape that
+/// the signature names.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! guarded {
+    ($group:ident, $mask:ident, $body:block) => {
+        if $mask.is_empty() {
+            ::core::option::Option::Some($crate::lanes::Val::blank($group))
+        } else {
+            ::core::option::Option::Some($crate::lanes::Val::widened($body?, $group))
+        }
+    };
 }

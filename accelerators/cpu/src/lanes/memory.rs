@@ -7,7 +7,7 @@ use super::{Group, Isa, Mask, Shape, Val, binary, constant, racy, vector};
 use guanaco_core::intrinsic::table;
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::{self, Form, Join};
-use guanaco_core::{Element, Index, Number, Site, same};
+use guanaco_core::{Index, Kind, Number, Readable, Site, same};
 use std::hint::cold_path;
 use std::marker::PhantomData;
 
@@ -32,6 +32,10 @@ impl Access for Racy {
     const RACY: bool = true;
 }
 
+const fn is_number(kind: Option<Kind>) -> bool {
+    matches!(kind, Some(kind) if !kind.is(Kind::Bool))
+}
+
 /// A slice in lane code.
 #[derive(Clone, Copy)]
 pub struct Memory<T, A> {
@@ -40,7 +44,7 @@ pub struct Memory<T, A> {
     access: PhantomData<A>,
 }
 
-impl<T: Element, A: Access> Memory<T, A> {
+impl<T: Readable, A: Access> Memory<T, A> {
     /// # Safety
     /// The elements are initialised, stay valid while this is used, and are reached only as `A` allows.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -74,9 +78,9 @@ impl<T: Element, A: Access> Memory<T, A> {
         index: Val<I, S>,
         site: &Site,
     ) -> Option<Val<T, Join<S, shape::Group>>> {
-        // SAFETY: the caller's promise. A primitive is its own `AsNumber`, and a cursor varies as its index does.
+        // SAFETY: the caller's promise. A number is its own `AsNumber`, and a cursor varies as its index does.
         unsafe {
-            if const { T::AS_PRIMITIVE.is_some() } {
+            if const { is_number(T::AS_PRIMITIVE) } {
                 Some(same(self.cast::<T::AsNumber>().load_number::<PROVEN, I, S>(group, mask, index, site)?))
             } else {
                 Some(same(self.at(group, mask, index, site)?.load(group, mask, site)))
@@ -95,9 +99,9 @@ impl<T: Element, A: Access> Memory<T, A> {
         value: Val<T, V>,
         site: &Site,
     ) -> Option<()> {
-        // SAFETY: the caller's promise. A primitive is its own `AsNumber`.
+        // SAFETY: the caller's promise. A number is its own `AsNumber`.
         unsafe {
-            if const { T::AS_PRIMITIVE.is_some() } {
+            if const { is_number(T::AS_PRIMITIVE) } {
                 self.cast::<T::AsNumber>().store_number::<PROVEN, I, S>(
                     group,
                     mask,

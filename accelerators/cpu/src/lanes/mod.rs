@@ -9,8 +9,10 @@
 #![allow(missing_docs, clippy::missing_safety_doc, reason = "only the macros call these")]
 
 mod aggregate;
+mod arguments;
 mod block;
 mod bound;
+mod checks;
 mod crowd;
 mod cursor;
 mod entry;
@@ -19,8 +21,8 @@ mod isa;
 mod mask;
 mod memory;
 mod operation;
+mod print;
 mod racy;
-mod scratch;
 mod source;
 mod span;
 mod stored;
@@ -28,25 +30,30 @@ mod sweep;
 mod typed;
 mod val;
 mod vector;
+mod window;
 
 pub use aggregate::*;
+pub use arguments::Arguments;
 pub use block::Block;
 pub use bound::*;
+pub use checks::{check_operands, require};
 pub use crowd::{Crowd, Departed};
 pub use entry::{Body, run_blocks};
 pub use group::Group;
-pub use guanaco_core::lanes::Shape;
+pub use guanaco_core::lanes::shape::{Join, Shape};
 pub use isa::*;
 pub use mask::{Gone, Mask};
 pub use memory::{Access, Memory, Private, Racy};
 pub use operation::*;
+pub use print::print;
 pub use source::{Source, recomputed};
 pub use span::Span;
 pub use stored::Stored;
 pub use sweep::{Sweep, worth_sweeping};
 pub use typed::Typed;
 pub use val::{Val, constant, zeroed};
+pub use window::*;
 
-pub use crate::entry_points;
+pub use crate::{entry_points, guarded};
 #[doc(hidden)]
 pub use guanaco_core as __core;

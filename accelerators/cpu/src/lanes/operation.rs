@@ -2,12 +2,12 @@
 //! lanes that are off may compute on anything.
 
 use super::mask::ALL;
-use super::val::from_bits;
-use super::{Group, Isa, Mask, Shape, Val, constant, vector};
-use guanaco_core::intrinsic::{Intrinsic, Op, table};
+use super::{Group, Isa, Shape, Val, vector};
+use guanaco_core::enums::Cast;
+use guanaco_core::intrinsic::{Intrinsic, Op};
 use guanaco_core::lanes::shape::{Form, Join};
 use guanaco_core::lanes::{Both, WIDTH};
-use guanaco_core::{Cause, Number, Primitive, Site, same};
+use guanaco_core::{Number, Primitive, same};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn unary<O: Intrinsic, T: Primitive, A: Shape>(
@@ -33,7 +33,7 @@ pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
                 .wrapping_mul(T::raw_bits(first_b))
                 .wrapping_add(step(b).wrapping_mul(T::raw_bits(first_a))),
         };
-        return Val::linear(O::eval(first_a, first_b, first_b), from_bits(step));
+        return Val::linear(O::eval(first_a, first_b, first_b), Primitive::from_raw_bits(step));
     }
     if const { A::FORM.is(Form::Consecutive) && B::FORM.is_uniform() && is_ordering(O::OP) } {
         // SAFETY: an ordering gives a `bool`, whose lanes are `Flags`.
@@ -106,19 +106,25 @@ fn threshold<T: Primitive>(op: Op, first: T, limit: T) -> u32 {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn convert<To: Number, From: Primitive, S: Shape>(
+pub fn convert<To: Number, From: Cast, S: Shape>(
     group: Group<impl Isa>,
     value: Val<From, S>,
 ) -> Val<To, S::Mixed> {
     if const { S::FORM.is_uniform() } {
-        return Val::uniform(To::of(value.lane(0)));
+        return Val::uniform(To::of(From::source(value.lane(0))));
     }
-    let lanes = value.lanes(group.isa);
-    Val::varying(vector::from_fn(
-        group.isa,
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        |lane| To::of(vector::lane::<From>(&lanes, lane)),
-    ))
+    // SAFETY: `Cast` promises it.
+    Val::varying(vector::convert::<_, To, From::Source>(group.isa, unsafe { same(value.lanes(group.isa)) }))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn reinterpret<To: Number, From: Number, S: Shape>(
+    group: Group<impl Isa>,
+    value: Val<From, S>,
+) -> Val<To, S::Mixed> {
+    const { assert!(size_of::<To>() == size_of::<From>()) };
+    // SAFETY: any bits are a number, and numbers of one size have lanes of one layout.
+    unsafe { same(value.reshape::<_, S::Mixed>(group.isa)) }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -128,43 +134,4 @@ pub fn convert_like<To: Number, From: Primitive, S: Shape>(
     _: Val<To, impl Shape>,
 ) -> Val<To, S::Mixed> {
     convert(group, value)
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn require(
-    group: Group<impl Isa>,
-    mask: Mask,
-    holds: Val<bool, impl Shape>,
-    cause: &Cause,
-    site: &Site,
-) -> Option<()> {
-    group.expect(mask, holds, true, cause, site)
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn check_division<T: Primitive>(
-    group: Group<impl Isa>,
-    mask: Mask,
-    dividend: Val<T, impl Shape>,
-    divisor: Val<T, impl Shape>,
-    site: &Site,
-) -> Option<()> {
-    if const { T::KIND.is_integer() } {
-        let by_zero = binary::<table::eq, T, _, _>(group, divisor, constant(T::default()));
-        group.expect(mask, by_zero, false, &Cause::DivisionByZero, site)?;
-    }
-    if const { T::KIND.is_signed() } {
-        let by_minus_one = binary::<table::eq, T, _, _>(group, divisor, constant(from_bits(u64::MAX)));
-        if let Some(mask) = mask.when(group, by_minus_one, true) {
-            let least = constant(from_bits(1 << (8 * size_of::<T>() - 1)));
-            group.expect(
-                mask,
-                binary::<table::eq, T, _, _>(group, dividend, least),
-                false,
-                &Cause::DivisionOverflow,
-                site,
-            )?;
-        }
-    }
-    Some(())
 }

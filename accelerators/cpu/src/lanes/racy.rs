@@ -8,7 +8,6 @@
 
 use super::Isa;
 use super::mask::lanes_of;
-use super::val::from_bits;
 use guanaco_core::Number;
 use guanaco_core::lanes::WIDTH;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -16,7 +15,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Rel
 #[inline]
 pub unsafe fn read<T: Number>(from: *mut T) -> T {
     // SAFETY: the module's requirement; a number is aligned to its size.
-    from_bits(unsafe {
+    T::from_raw_bits(unsafe {
         match size_of::<T>() {
             1 => AtomicU8::from_ptr(from.cast()).load(Relaxed).into(),
             2 => AtomicU16::from_ptr(from.cast()).load(Relaxed).into(),

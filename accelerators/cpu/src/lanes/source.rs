@@ -1,7 +1,8 @@
 //! What crosses a call that passes `acc`.
 
-use super::{Shape, Val};
+use super::{Block, Crowd, Isa, Shape, Val};
 use guanaco_core::Value;
+use guanaco_core::field::blank;
 
 /// A value for every thread of the block.
 pub trait Source: Copy {
@@ -11,6 +12,12 @@ pub trait Source: Copy {
     /// # Safety
     /// The group with this number was on when the value was made, and no slot taken before then has been released.
     unsafe fn get(&self, group: usize) -> Val<Self::Value, Self::Shape>;
+
+    /// Something of its type, through which to find a method's products.
+    #[inline(always)]
+    fn stand_in(&self) -> Self::Value {
+        blank()
+    }
 
     /// The scratch slot that holds it, and where that starts, if one does.
     #[inline(always)]
@@ -24,21 +31,28 @@ pub trait Source: Copy {
 #[derive(Clone, Copy)]
 pub struct Recomputed<F>(F);
 
-/// `compute` gives `None` after a fault, and whether it faults does not depend on the group.
+/// `compute` takes a group's number and whether it has been computed before. Unless an operator in it can fault or
+/// print, the optimiser drops this first pass.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn recomputed<T: Value, S: Shape, F: Fn(usize) -> Option<Val<T, S>> + Copy>(
-    any_group: usize,
+pub fn recomputed<T: Value, S: Shape, F: Fn(usize, bool) -> Option<Val<T, S>> + Copy>(
+    block: &Block<'_, impl Isa>,
+    crowd: Crowd,
     compute: F,
 ) -> Option<Recomputed<F>> {
-    compute(any_group).map(|_| Recomputed(compute))
+    for group in 0..block.group_count() {
+        if crowd.lanes(block, group).is_some() {
+            compute(group, false)?;
+        }
+    }
+    Some(Recomputed(compute))
 }
 
-impl<T: Value, S: Shape, F: Fn(usize) -> Option<Val<T, S>> + Copy> Source for Recomputed<F> {
+impl<T: Value, S: Shape, F: Fn(usize, bool) -> Option<Val<T, S>> + Copy> Source for Recomputed<F> {
     type Value = T;
     type Shape = S;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn get(&self, group: usize) -> Val<T, S> {
-        (self.0)(group).expect("it did not fault when it was made")
+        (self.0)(group, true).expect("it did not fault when it was made")
     }
 }

@@ -4,7 +4,7 @@ use super::{Shape, Val};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::Form;
 use guanaco_core::scalar::KeepSubscript;
-use guanaco_core::{Integer, Kind, Primitive, Value};
+use guanaco_core::{Index, Integer, Kind, Primitive, Start, Value};
 use std::marker::PhantomData;
 
 /// Bounds on an integer, in every iteration and in every lane, on or off.
@@ -68,10 +68,22 @@ impl<T: Value> Span<T> {
         Self::new(low, high, !wraps, lanes)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn convert<To: Value>(self) -> Span<To> {
+        Span::new(self.low, self.high, self.is_known, self.lanes)
+    }
+
     /// Whether no run or single element that this indexes can be out of range.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_below(self, len: Val<usize, impl Shape>) -> bool {
         (self.lanes == Lanes::Scattered) | self.is_known & (self.high < len.lane(0) as u64)
+    }
+}
+
+impl<W: Start> Span<W> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn offset<I: Index>(self, index: Span<I>) -> Span<W::Position<I>> {
+        if W::IS_PART { self.convert::<usize>().add(index.convert()).convert() } else { index.convert() }
     }
 }
 
@@ -100,11 +112,6 @@ impl<T: Primitive> Span<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn mul(self, other: Self) -> Self {
         self.combined(other, self.low.wrapping_mul(other.low), self.high.overflowing_mul(other.high))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn convert<To: Value>(self) -> Span<To> {
-        Span::new(self.low, self.high, self.is_known, self.lanes)
     }
 
     /// The counter of a loop from here to `end`.

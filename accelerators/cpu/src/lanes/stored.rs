@@ -17,13 +17,20 @@ pub struct Stored<T: Value, S: Shape> {
 
 impl<T: Value> Stored<T, shape::Block> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn uniform(value: T) -> Self {
+    pub(super) fn uniform(value: T) -> Self {
         Self {
             now: MaybeUninit::new(value),
             next: MaybeUninit::new(value),
             slot: 0,
             groups: std::ptr::null_mut(),
         }
+    }
+}
+
+impl<T: Value> Val<T, shape::Block> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn stored(self) -> Stored<T, shape::Block> {
+        Stored::uniform(self.0)
     }
 }
 

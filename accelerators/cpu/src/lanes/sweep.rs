@@ -3,7 +3,7 @@
 use super::{Group, Isa, Mask, Shape, Val};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::Consecutive;
-use guanaco_core::{Integer, Number};
+use guanaco_core::{Integer, Number, Value};
 
 /// Below this many iterations, scattering across threads beats mostly empty vectors.
 const SHORTEST: u64 = 6;
@@ -42,10 +42,24 @@ impl<I: Integer> Sweep<I> {
         }
     }
 
+    /// The result of an operator that was tried ahead of the loop. If that faulted the distances are unknown, and the
+    /// loop will meet the fault if it gets there.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tried<T: Value, S: Shape>(
+        &mut self,
+        group: Group<impl Isa>,
+        result: Option<Val<T, S>>,
+    ) -> Val<T, S> {
+        result.unwrap_or_else(|| {
+            self.width = 1;
+            Val::blank(group)
+        })
+    }
+
     /// Notes a store and another access to the same memory that both move with the counter, by their first indices.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn both_move(&mut self, stored: Val<I, impl Shape>, other: Val<I, impl Shape>) {
-        let (stored, other) = (stored.lane(0), other.lane(0));
+    pub fn both_move(&mut self, stored: Val<impl Integer, impl Shape>, other: Val<impl Integer, impl Shape>) {
+        let (stored, other) = (I::of(stored.lane(0)), I::of(other.lane(0)));
         if stored != other {
             self.width = self.width.min(distance(stored, other)).min(distance(other, stored));
         }
@@ -53,8 +67,8 @@ impl<I: Integer> Sweep<I> {
 
     /// Notes a store that moves with the counter, and a load from the same memory that stays put.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn one_stays(&mut self, stored: Val<I, impl Shape>, fixed: Val<impl Integer, impl Shape>) {
-        if distance(stored.lane(0), I::of(fixed.lane(0))) < self.left {
+    pub fn one_stays(&mut self, stored: Val<impl Integer, impl Shape>, fixed: Val<impl Integer, impl Shape>) {
+        if distance(I::of(stored.lane(0)), I::of(fixed.lane(0))) < self.left {
             self.width = 1;
         }
     }
@@ -62,6 +76,7 @@ impl<I: Integer> Sweep<I> {
     /// The counter and the mask for the next iterations.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next(&mut self, group: Group<impl Isa>) -> Option<(Val<I, Consecutive>, Mask)> {
+        super::print::flush();
         if self.left == 0 {
             return None;
         }

@@ -1,12 +1,12 @@
 //! A value for each lane of a group, held as compactly as its shape allows.
 
 use super::mask::ALL;
-use super::{Isa, Shape, vector};
+use super::{Group, Isa, Shape, vector};
 use guanaco_core::field::blank;
 use guanaco_core::lanes::shape::{self, Form};
-use guanaco_core::lanes::{Both, Flags, Leaves, Offsets, WIDTH};
+use guanaco_core::lanes::{Both, Flags, Leaves, Offsets, Sink, Supply, WIDTH};
 use guanaco_core::scalar::KeepSubscript;
-use guanaco_core::{Kind, Primitive, Value, fits_a_thread, same};
+use guanaco_core::{Primitive, Value, fits_a_thread, same};
 use std::mem::MaybeUninit;
 
 #[derive(Clone, Copy)]
@@ -64,6 +64,16 @@ impl<T: Value, S: Shape> Val<T, S> {
         unsafe { same(lanes) }
     }
 
+    /// Any value, for lanes that will not use it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn blank(group: Group<impl Isa>) -> Self {
+        if const { S::FORM.is_linear() } {
+            Self::linear(blank(), blank())
+        } else {
+            constant(blank()).reshape(group.isa)
+        }
+    }
+
     /// Lane 0, and the step if the shape holds one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn first_and_step(self) -> Both<T, T> {
@@ -95,17 +105,19 @@ impl<T: Value, S: Shape> Val<T, S> {
             let (head, tail) = self.halves();
             T::from_parts(head.lane(lane), tail.lane(lane))
         } else {
-            let mut value = MaybeUninit::<T>::uninit();
-            let mut visitor = OneLane { from: &self, lane: lane % WIDTH, to: value.as_mut_ptr().cast() };
-            T::leaves(Offsets::default(), &mut visitor);
-            // SAFETY: every leaf has been written.
-            unsafe { value.assume_init() }
+            T::put_together(0, &mut OneLane { from: &self, lane: lane % WIDTH })
         }
     }
 
     #[inline(always)]
     pub fn like(self, _: &Val<T, impl Shape>) -> Self {
         self
+    }
+
+    /// An operator's result, in the shape that its operands give it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn widened<R: Shape>(self, group: Group<impl Isa>) -> Val<T, R> {
+        self.reshape(group.isa)
     }
 
     /// Something of its type, through which to find a method's products.
@@ -132,7 +144,8 @@ impl<T: Value, S: Shape> Val<T, S> {
             unsafe { same(Both(head.lanes(isa), tail.lanes(isa))) }
         } else {
             let mut lanes = MaybeUninit::<T::Lanes>::uninit();
-            T::leaves(Offsets::default(), &mut AllLanes { isa, from: &self, to: lanes.as_mut_ptr().cast() });
+            let mut sink = AllLanes { isa, from: &self, to: lanes.as_mut_ptr().cast() };
+            T::take_apart(&self.first_and_step().0, 0, &mut sink);
             // SAFETY: every leaf has been written.
             unsafe { lanes.assume_init() }
         }
@@ -156,18 +169,18 @@ impl<T: Value, S: Shape> Val<T, S> {
         }
     }
 
-    /// Lane 0 and the step of the leaf at `at`, as bits, for a linear shape.
+    /// Lane 0 and the step, as bits, of the primitive whose lanes start `at`.
     ///
     /// # Safety
-    /// A `T` has a `P` there.
+    /// The shape is a stepped one, so that `T` is an integer or a position, and made of `P`s.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn leaf<P: Primitive>(&self, at: Offsets) -> (P, u64) {
+    unsafe fn leaf<P: Primitive>(&self, at: usize) -> (P, u64) {
+        let at = at / WIDTH;
         // SAFETY: a linear shape starts with a `T`, and `Strided` has another after it.
-        let read = |start: usize| unsafe { (&raw const *self).byte_add(start + at.value).cast::<P>().read() };
+        let read = |start: usize| unsafe { (&raw const *self).byte_add(start + at).cast::<P>().read() };
         let step = match S::FORM {
             Form::Strided => P::raw_bits(read(size_of::<T>())),
-            Form::Consecutive => u64::from(at.value + size_of::<P>() == size_of::<T>()),
-            _ => 0,
+            _ => u64::from(at + size_of::<P>() == size_of::<T>()),
         };
         (read(0), step)
     }
@@ -186,32 +199,22 @@ impl<S: Shape> Val<bool, S> {
     }
 }
 
-/// The number with these low bits.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn from_bits<P: Primitive>(bits: u64) -> P {
-    assert!(const { !P::KIND.is(Kind::Bool) });
-    // SAFETY: any bits are a number, none is wider than 64, and the target is little-endian.
-    unsafe { std::mem::transmute_copy(&bits) }
-}
-
 struct OneLane<'a, T: Value, S: Shape> {
     from: &'a Val<T, S>,
     lane: usize,
-    to: *mut u8,
 }
 
-impl<T: Value, S: Shape> Leaves for OneLane<'_, T, S> {
+impl<T: Value, S: Shape> Supply for OneLane<'_, T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leaf<P: Primitive>(&mut self, at: Offsets) {
-        // SAFETY: `Value` promises a `P` and its lanes at these offsets, and the lane is in range.
+    fn give<P: Primitive>(&mut self, at: usize) -> P {
+        // SAFETY: `Value` promises a `P`'s lanes at this offset, and a shape that is not varying is stepped here.
         unsafe {
-            let value = if const { S::FORM.is(Form::Varying) } {
-                vector::lane::<P>(&*(&raw const *self.from).byte_add(at.lanes).cast(), self.lane)
+            if const { S::FORM.is(Form::Varying) } {
+                vector::lane::<P>(&*(&raw const *self.from).byte_add(at).cast(), self.lane)
             } else {
                 let (first, step) = self.from.leaf::<P>(at);
-                from_bits(P::raw_bits(first).wrapping_add(step.wrapping_mul(self.lane as u64)))
-            };
-            self.to.add(at.value).cast::<P>().write(value);
+                P::from_raw_bits(P::raw_bits(first).wrapping_add(step.wrapping_mul(self.lane as u64)))
+            }
         }
     }
 }
@@ -222,18 +225,17 @@ struct AllLanes<'a, X, T: Value, S: Shape> {
     to: *mut u8,
 }
 
-impl<X: Isa, T: Value, S: Shape> Leaves for AllLanes<'_, X, T, S> {
+impl<X: Isa, T: Value, S: Shape> Sink for AllLanes<'_, X, T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leaf<P: Primitive>(&mut self, at: Offsets) {
-        // SAFETY: `Value` promises a `P` and its lanes at these offsets.
+    fn take<P: Primitive>(&mut self, first: P, at: usize) {
+        // SAFETY: `Value` promises a `P`'s lanes at this offset, and a shape that is not uniform is stepped here.
         unsafe {
-            let (first, step) = self.from.leaf::<P>(at);
             let lanes = if const { S::FORM.is_uniform() } {
                 vector::splat(self.isa, first)
             } else {
-                vector::ramp(self.isa, first, from_bits(step))
+                vector::ramp(self.isa, first, P::from_raw_bits(self.from.leaf::<P>(at).1))
             };
-            self.to.add(at.lanes).cast::<P::Lanes>().write(lanes);
+            self.to.add(at).cast::<P::Lanes>().write(lanes);
         }
     }
 }

@@ -21,14 +21,16 @@ macro_rules! with_features {
     };
 }
 
-/// Evaluates `$body` with `$V` as the vector type for the number `$P`. The lanes are one or two of those.
+/// Evaluates `$body` with `$V` as the vector type for the number `$P`. The lanes are one or two of those. A half
+/// is only moved this way, as an integer.
 macro_rules! with_vector {
     ($P:ty, $V:ident => $body:expr) => { with_vector!($P, $V => floats $body, integers $body) };
     ($P:ty, $V:ident => floats $float:expr, integers $integer:expr) => {
         with_vector!(@each $P, $V;
             F32 f32x16 $float, F64 f64x8 $float,
             I8 i8x16 $integer, I16 i16x16 $integer, I32 i32x16 $integer, I64 i64x8 $integer,
-            U8 u8x16 $integer, U16 u16x16 $integer, U32 u32x16 $integer, U64 u64x8 $integer)
+            U8 u8x16 $integer, U16 u16x16 $integer, U32 u32x16 $integer, U64 u64x8 $integer,
+            F16 u16x16 $integer, Bf16 u16x16 $integer)
     };
     (@each $P:ty, $V:ident; $($kind:ident $vector:ident $body:expr),*) => {
         $(if const { <$P>::KIND.is(Kind::$kind) } {
@@ -140,8 +142,7 @@ pub fn splat<S: Isa, P: Primitive>(isa: S, value: P) -> Lanes<P> {
 /// `first + lane * step`, for an integer.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn ramp<S: Isa, P: Primitive>(isa: S, first: P, step: P) -> Lanes<P> {
-    let offsets =
-        from_fn::<S, P>(isa, |lane| super::val::from_bits(P::raw_bits(step).wrapping_mul(lane as u64)));
+    let offsets = from_fn::<S, P>(isa, |lane| P::from_raw_bits(P::raw_bits(step).wrapping_mul(lane as u64)));
     let first = splat(isa, first);
     with_features!(
         isa,
@@ -247,6 +248,40 @@ fn compare<S: Isa, O: Intrinsic, V: SimdBase<S>, L>(isa: S, operands: &[L; 3]) -
 /// An intrinsic, in every lane.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn apply<S: Isa, O: Intrinsic, P: Primitive>(isa: S, operands: [Lanes<P>; 3]) -> Lanes<O::Output<P>> {
+    if const { P::KIND.is_half() } {
+        let [a, b, c] = &operands;
+        let wide = apply_natively::<S, O, f32>(
+            isa,
+            [widen::<S, P>(isa, a), widen::<S, P>(isa, b), widen::<S, P>(isa, c)],
+        );
+        // SAFETY: the intrinsic gives its operands' type, or else the same type on each.
+        unsafe {
+            if const { <O::Output<P>>::KIND.is_half() } {
+                same(narrow::<S, P>(isa, &same(wide)))
+            } else {
+                same(wide)
+            }
+        }
+    } else {
+        apply_natively::<S, O, P>(isa, operands)
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn widen<S: Isa, P: Primitive>(isa: S, lanes: &Lanes<P>) -> [f32; WIDTH] {
+    with_features!(isa, P::widen_lanes(lanes))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn narrow<S: Isa, P: Primitive>(isa: S, wide: &[f32; WIDTH]) -> Lanes<P> {
+    with_features!(isa, P::narrow_lanes(wide))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn apply_natively<S: Isa, O: Intrinsic, P: Primitive>(
+    isa: S,
+    operands: [Lanes<P>; 3],
+) -> Lanes<O::Output<P>> {
     // SAFETY: where `P` is `bool` its lanes are `Flags`, and each of these intrinsics gives a `bool`.
     unsafe {
         if const { P::KIND.is(Kind::Bool) && matches!(O::OP, Op::bitand) } {
@@ -273,6 +308,22 @@ pub fn apply<S: Isa, O: Intrinsic, P: Primitive>(isa: S, operands: [Lanes<P>; 3]
             isa,
             #[cfg_attr(not(debug_assertions), inline(always))]
             |at| O::eval::<P>(lane(a, at), lane(b, at), lane(c, at)),
+        )
+    }
+}
+
+/// `as`, in every lane.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn convert<S: Isa, To: Number, From: Primitive>(isa: S, lanes: Lanes<From>) -> Lanes<To> {
+    if const { From::KIND.is_half() } {
+        convert::<S, To, f32>(isa, widen::<S, From>(isa, &lanes))
+    } else if const { To::KIND.is_half() } {
+        narrow::<S, To>(isa, &convert::<S, f32, From>(isa, lanes))
+    } else {
+        from_fn(
+            isa,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |at| To::of(lane::<From>(&lanes, at)),
         )
     }
 }

@@ -111,7 +111,7 @@ impl<'a> Pass<'a> {
                 self.written[variable.0] = self.written[variable.0].hull(bounds);
                 self.facts.small_variables[variable.0] &= bounds.is_within(SMALL);
             }
-            Stmt::Check { id, holds, .. } => {
+            Stmt::Check { id, holds } => {
                 self.facts.needless[id.0] &= self.values[holds.0].low == 1;
                 return self.assume(*holds, true);
             }
@@ -127,7 +127,7 @@ impl<'a> Pass<'a> {
             }
             Stmt::Loop(_, body) | Stmt::Block(_, body) => _ = self.scope(None, body),
             Stmt::Break(_) | Stmt::Return => return false,
-            Stmt::Store { .. } | Stmt::Barrier => {}
+            Stmt::Store { .. } | Stmt::Print(_) | Stmt::Barrier => {}
         }
         true
     }
@@ -189,6 +189,7 @@ impl<'a> Pass<'a> {
             Expr::Word(at) if let Some(launch) = self.launch => {
                 Interval::exactly(kind.integer(launch.words[*at]))
             }
+            Expr::WarpSize => Interval::new(32, 64),
             Expr::Extent(level, axis) => self.extent(*level, *axis),
             Expr::Position(level, axis) => Interval::new(0, self.extent(*level, *axis).high - 1),
             Expr::Convert(from) if let Some((_, bounds)) = operand(from) => bounds.wrapped(kind),

@@ -89,7 +89,7 @@ impl Pass<'_> {
                     );
                 }
                 Stmt::Break(label) => self.jump(*label),
-                Stmt::Store { .. } | Stmt::Check { .. } | Stmt::Barrier | Stmt::Return => {}
+                Stmt::Store { .. } | Stmt::Check { .. } | Stmt::Print(_) | Stmt::Barrier | Stmt::Return => {}
             }
         }
     }

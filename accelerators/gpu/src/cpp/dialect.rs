@@ -5,4 +5,6 @@ pub struct Dialect {
     pub register_32: &'static str,
     /// The same for 64 bits.
     pub register_64: &'static str,
+    /// Defines `f32 widen(u16)` and `u16 narrow(f32)`, which convert the bits of an `f16` and round to nearest.
+    pub f16_conversions: &'static str,
 }

@@ -1,14 +1,14 @@
 //! Values. Where Rust and C++ differ, Rust's meaning is spelled out.
 
 use super::Printer;
-use super::types::{constant, limits, scalar};
+use super::types::{constant, from_bits, limits, scalar, to_bits};
 use guanaco_core::intrinsic::Op;
 use guanaco_core::ir::{Expr, MemoryId, Space, Type, ValueId};
 use guanaco_core::{Kind, Level};
 
 /// The function for one intrinsic on one type, from the table.
 pub fn definition(op: Op, kind: Kind) -> String {
-    let ty = scalar(kind);
+    let (suffix, ty) = (scalar(kind), scalar(if kind.is_half() { Kind::F32 } else { kind }));
     let parameters: Vec<_> = op.operands().iter().map(|name| format!("{ty} {name}")).collect();
     let mut names = format!("typedef {ty} T;");
     if kind.is_integer() {
@@ -19,7 +19,7 @@ pub fn definition(op: Op, kind: Kind) -> String {
         );
     }
     format!(
-        "__device__ __forceinline__ auto {op:?}_{ty}({}) {{ {names} return {}; }}\n",
+        "__device__ __forceinline__ auto {op:?}_{suffix}({}) {{ {names} return {}; }}\n",
         parameters.join(", "),
         op.cpp(kind)
     )
@@ -48,8 +48,11 @@ impl Printer<'_> {
             Expr::Word(at) => format!("w{at}"),
             Expr::Position(level, axis) => self.position(*level, *axis),
             Expr::Extent(level, axis) => self.extent(*level, *axis),
+            Expr::WarpSize => "warpSize".into(),
             Expr::Apply(op, operands) => self.apply(value, *op, operands),
             Expr::Convert(from) => self.convert(*from, kind()),
+            // A float may have been loaded, so its bits too are hidden from the optimiser.
+            Expr::Reinterpret(from) => from_bits(kind(), &format!("once({})", self.bits(*from))),
             Expr::Aggregate(parts) => {
                 let field =
                     |at| if matches!(ty, Type::Pair(_)) { format!("half{at}") } else { format!("at[{at}]") };
@@ -76,6 +79,10 @@ impl Printer<'_> {
             Expr::Counter { value, .. } => format!("v{}", value.0),
         };
         format!("{name} = {computed};")
+    }
+
+    pub(super) fn bits(&self, value: ValueId) -> String {
+        to_bits(self.program.kind(value).expect("only a primitive has bits"), &format!("v{}", value.0))
     }
 
     pub(super) fn place(&self, memory: MemoryId, at: ValueId, kind: Kind) -> String {

@@ -1,6 +1,6 @@
 //! Prints a kernel as C++ that needs no headers. None of the user's text is in it, so no name can clash with C++.
 //!
-//! `w` is a word of the arguments, `m` a memory, `v` a value and `x` a variable.
+//! `w` is a word of the arguments, `m` a memory, `v` a value, `x` a variable and `d` a detail of a fault.
 
 mod dialect;
 mod expr;
@@ -10,8 +10,8 @@ mod types;
 pub use dialect::Dialect;
 
 use crate::analysis::Facts;
-use crate::faults;
 use crate::launch::Geometry;
+use crate::{faults, log};
 use guanaco_core::intrinsic::Op;
 use guanaco_core::ir::{Program, Space, Word};
 use guanaco_core::{Kind, Level, MAX_DIMS};
@@ -46,15 +46,17 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
     printer.stmts(&program.body);
     printer.epilogue();
 
-    let Dialect { register_32, register_64 } = dialect;
-    let (aliases, structs, fault) = (types::ALIASES, &printer.types.declarations, faults::CPP);
+    let Dialect { register_32, register_64, f16_conversions } = dialect;
+    let (aliases, halves, structs, fault) =
+        (types::ALIASES, types::HALVES, &printer.types.declarations, faults::CPP);
+    let log = if program.prints.is_empty() { String::new() } else { log::cpp() };
     let intrinsics: String =
         printer.intrinsics.iter().map(|&(op, kind)| expr::definition(op, kind)).collect();
     let (name, threads, parameters, body) =
         (ENTRY_POINT.to_string_lossy(), printer.threads(), printer.parameters(), &printer.body);
     // `once` hides where an integer came from, so that a racing store cannot change it between check and use.
     format!(
-        r#"{aliases}{structs}{fault}template <class T> __device__ __forceinline__ T once(T value) {{
+        r#"{aliases}{f16_conversions}{halves}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
   if (sizeof(T) == 8) {{ u64 bits = value; asm("" : "{register_64}"(bits)); return (T)bits; }}
   u32 bits = value; asm("" : "{register_32}"(bits)); return (T)bits;
 }}
@@ -72,6 +74,13 @@ impl Printer<'_> {
 
     fn threads(&self) -> usize {
         self.geometry.threads.iter().product()
+    }
+
+    /// The most primitives that a check which remains has to report.
+    fn detail_count(&self) -> usize {
+        let remaining =
+            self.program.checks.iter().zip(&self.facts.needless).filter(|(_, is_needless)| !**is_needless);
+        remaining.map(|((_, report), _)| report.values.len()).max().unwrap_or(0)
     }
 
     /// In the order that the stream passes them.
@@ -93,6 +102,7 @@ impl Printer<'_> {
         words
             .chain(extents)
             .chain(["u64* state, Report* report, u64 launch".into()])
+            .chain((!self.program.prints.is_empty()).then(|| "u64* log".into()))
             .collect::<Vec<_>>()
             .join(", ")
     }
@@ -109,7 +119,8 @@ impl Printer<'_> {
             .map(|it| ('v', it));
         let variables =
             self.program.variables.iter().zip(&self.facts.small_variables).enumerate().map(|it| ('x', it));
-        let mut line = String::from("u32 check; u64 index, len; bool negative;");
+        let mut line = String::from("u32 check;");
+        line.extend((0..self.detail_count()).map(|at| format!(" u64 d{at} = 0;")));
         for (letter, (at, (ty, &is_small))) in values.chain(variables) {
             line += &format!(" {} {letter}{at};", if is_small { "int".into() } else { self.types.name(ty) });
         }
@@ -120,13 +131,13 @@ impl Printer<'_> {
         let threads = self.threads();
         for (at, memory) in self.program.memories.iter().enumerate() {
             if let Space::Shared { bytes } = memory.space {
-                let len = bytes / memory.unit.size();
+                let (len, zero) = (bytes / memory.unit.size(), types::constant(memory.unit, 0));
                 self.line(format!(
                     "__shared__ __attribute__((aligned(16))) {} m{at}[{}];",
                     scalar(memory.unit),
                     len.max(1)
                 ));
-                self.line(format!("for (int i = threadIdx.x; i < {len}; i += {threads}) m{at}[i] = 0;"));
+                self.line(format!("for (int i = threadIdx.x; i < {len}; i += {threads}) m{at}[i] = {zero};"));
             }
         }
         if self.program.shared_bytes() > 0 {
@@ -145,7 +156,11 @@ impl Printer<'_> {
                 axes.collect::<Vec<_>>().join(", ")
             };
             let (block, thread) = (position(Level::Blocks), position(Level::Threads));
-            self.line(format!("failed: fault(state, report, {{0, launch, check, index, negative, len, {{{block}}}, {{{thread}}}}});"));
+            let details: String =
+                (0..self.detail_count()).map(|at| format!("report->values[{at}] = d{at}; ")).collect();
+            self.line(format!(
+                "failed: if (claim(state, launch)) {{ {details}publish(report, {{launch, check, {{{block}}}, {{{thread}}}}}); }}"
+            ));
         }
     }
 }

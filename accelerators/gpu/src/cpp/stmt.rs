@@ -1,7 +1,7 @@
 //! Control flow, checks and barriers.
 
 use super::Printer;
-use guanaco_core::ir::{CheckId, Expr, Stmt, ValueId};
+use guanaco_core::ir::{CheckId, Expr, Stmt};
 
 impl Printer<'_> {
     pub(super) fn stmts(&mut self, stmts: &[Stmt]) {
@@ -27,10 +27,11 @@ impl Printer<'_> {
                 format!("{} = v{};", self.place(*memory, *index, kind), value.0)
             }
             Stmt::Check { id, .. } | Stmt::Vote { id, .. } if self.facts.needless[id.0] => return,
-            Stmt::Check { id, holds, range } => self.fail_if(&format!("!v{}", holds.0), *id, *range),
+            Stmt::Check { id, holds } => self.fail_if(&format!("!v{}", holds.0), *id),
+            Stmt::Print(id) => self.print(*id),
             // Where some vote yes, those that vote no fault. The rest then agree.
             Stmt::Vote { id, condition } => {
-                self.fail_if(&format!("__syncthreads_or(v{0}) && !v{0}", condition.0), *id, None)
+                self.fail_if(&format!("__syncthreads_or(v{0}) && !v{0}", condition.0), *id)
             }
             Stmt::Barrier => "__syncthreads();".into(),
             Stmt::If { condition, then, otherwise } => {
@@ -59,11 +60,20 @@ impl Printer<'_> {
         self.line(line);
     }
 
-    fn fail_if(&self, failed: &str, check: CheckId, range: Option<(ValueId, ValueId)>) -> String {
-        let details = range.map_or("index = len = negative = 0;".into(), |(index, len)| {
-            format!("index = v{0}; negative = v{0} < 0; len = v{1};", index.0, len.0)
-        });
-        format!("if (__builtin_expect({failed}, 0)) {{ check = {}; {details} goto failed; }}", check.0)
+    fn fail_if(&self, failed: &str, check: CheckId) -> String {
+        let values = self.program.checks[check.0].1.values.iter().enumerate();
+        let details: String = values.map(|(at, value)| format!("d{at} = {}; ", self.bits(*value))).collect();
+        format!("if (__builtin_expect({failed}, 0)) {{ check = {}; {details}goto failed; }}", check.0)
+    }
+
+    fn print(&self, id: usize) -> String {
+        let values = &self.program.prints[id].values;
+        let words: String = values
+            .iter()
+            .enumerate()
+            .map(|(at, value)| format!("line[{at}] = {}; ", self.bits(*value)))
+            .collect();
+        format!("if (u64* line = begin_line(log, launch, {id}, {})) {{ {words}}}", values.len())
     }
 
     /// Whether a loop could wait for ever for something that a thread which has faulted was to write. It cannot

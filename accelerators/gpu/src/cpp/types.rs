@@ -8,16 +8,52 @@ typedef unsigned char u8; typedef unsigned short u16; typedef unsigned int u32; 
 typedef float f32; typedef double f64;
 ";
 
+/// Each is its bits, and converts to and from `f32` as the `half` crate's does.
+pub const HALVES: &str = "\
+struct f16 {
+  u16 bits;
+  f16() = default;
+  __device__ f16(f32 value) : bits(narrow(value)) {}
+  __device__ operator f32() const { return widen(bits); }
+};
+struct bf16 {
+  u16 bits;
+  bf16() = default;
+  __device__ bf16(f32 value) {
+    u32 wide = __float_as_uint(value);
+    bits = value != value ? wide >> 16 | 0x40 : (wide + 0x7fff + (wide >> 16 & 1)) >> 16;
+  }
+  __device__ operator f32() const { return __uint_as_float((u32)bits << 16); }
+};
+template <class T> __device__ __forceinline__ T with_bits(u16 bits) { T value; value.bits = bits; return value; }
+";
+
 pub fn scalar(kind: Kind) -> String {
     format!("{kind:?}").to_lowercase()
 }
 
 /// A primitive with exactly these bits.
 pub fn constant(kind: Kind, bits: u64) -> String {
+    from_bits(kind, &format!("{bits}ull"))
+}
+
+/// The primitive with the low bits of an integer.
+pub fn from_bits(kind: Kind, bits: &str) -> String {
     match kind {
-        Kind::F32 => format!("__int_as_float((i32){bits:#x}u)"),
-        Kind::F64 => format!("__longlong_as_double((i64){bits:#x}ull)"),
-        _ => format!("({}){bits}ull", scalar(kind)),
+        Kind::F32 => format!("__int_as_float((i32){bits})"),
+        Kind::F64 => format!("__longlong_as_double((i64){bits})"),
+        Kind::F16 | Kind::Bf16 => format!("with_bits<{}>({bits})", scalar(kind)),
+        _ => format!("({}){bits}", scalar(kind)),
+    }
+}
+
+/// An integer whose low bits are a primitive's.
+pub fn to_bits(kind: Kind, value: &str) -> String {
+    match kind {
+        Kind::F32 => format!("__float_as_int({value})"),
+        Kind::F64 => format!("__double_as_longlong({value})"),
+        Kind::F16 | Kind::Bf16 => format!("{value}.bits"),
+        _ => value.into(),
     }
 }
 

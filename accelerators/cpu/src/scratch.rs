@@ -10,7 +10,7 @@ use std::ops::Deref;
 
 /// Where a lane group is in its block. A group never spans two rows.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(crate) struct Place {
     /// The position of lane 0.
     pub first: [u16; MAX_DIMS],
     /// The number of lane 0.
@@ -21,13 +21,17 @@ pub(super) struct Place {
 
 struct SharedArray {
     declaration: (TypeId, usize),
+    start: *mut u8,
     bytes: usize,
     /// The block that it was last zeroed for.
-    block: Option<usize>,
+    block: usize,
 }
 
+/// No grid has this many blocks.
+const NO_BLOCK: usize = usize::MAX;
+
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     threads: (usize, [usize; MAX_DIMS]),
     pub groups: Vec<Place>,
     /// Storage for what lives across a cut. A block takes slots in order, like a stack.
@@ -41,7 +45,7 @@ thread_local! {
 }
 
 /// This worker's scratch, which goes back when dropped.
-pub(super) struct Borrowed(Option<Box<Scratch>>);
+pub(crate) struct Borrowed(Option<Box<Scratch>>);
 
 impl Deref for Borrowed {
     type Target = Scratch;
@@ -93,22 +97,35 @@ impl Scratch {
 
     /// The array of one declaration, zeroed if `block` has not reached it yet. Over the limit, gives the need.
     pub fn shared(&self, declaration: (TypeId, usize), bytes: usize, block: usize) -> Result<*mut u8, usize> {
+        // SAFETY: `Scratch` is not `Sync`, and no reference into the cell outlives a method.
+        let mut arrays = &mut unsafe { &mut *self.shared.get() }[..];
+        // In a debug build each thread comes here, so this does without an iterator.
+        while let [array, later @ ..] = arrays {
+            if array.declaration.1 == declaration.1 && array.declaration.0 == declaration.0 {
+                if array.block != block {
+                    array.block = block;
+                    // SAFETY: `declare` reserved this many bytes.
+                    unsafe { array.start.write_bytes(0, bytes) };
+                }
+                return Ok(array.start);
+            }
+            arrays = later;
+        }
+        self.declare(declaration, bytes)?;
+        self.shared(declaration, bytes, block)
+    }
+
+    #[cold]
+    fn declare(&self, declaration: (TypeId, usize), bytes: usize) -> Result<(), usize> {
         // SAFETY: `Scratch` is not `Sync`, and no reference into the cells outlives a method.
         let (arrays, storage) = unsafe { (&mut *self.shared.get(), &mut *self.shared_storage.get()) };
-        let number = arrays.iter().position(|array| array.declaration == declaration).unwrap_or(arrays.len());
-        if number == arrays.len() {
-            let needed = arrays.iter().fold(bytes, |sum, array| sum.saturating_add(array.bytes));
-            if needed > MAX_SHARED_BYTES {
-                return Err(needed);
-            }
-            arrays.push(SharedArray { declaration, bytes, block: None });
+        let needed = arrays.iter().fold(bytes, |sum, array| sum.saturating_add(array.bytes));
+        if needed > MAX_SHARED_BYTES {
+            return Err(needed);
         }
-        let start = reserve(storage, number, bytes);
-        if arrays[number].block.replace(block) != Some(block) {
-            // SAFETY: `reserve` gave this many bytes.
-            unsafe { start.write_bytes(0, bytes) };
-        }
-        Ok(start)
+        let start = reserve(storage, arrays.len(), bytes);
+        arrays.push(SharedArray { declaration, start, bytes, block: NO_BLOCK });
+        Ok(())
     }
 }
 

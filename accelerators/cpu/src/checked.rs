@@ -1,23 +1,10 @@
-//! The `Checked` accelerator, and what the instrumented scalar body calls.
-
-#![allow(missing_docs, reason = "but for `Checked`, only the macros call these")]
-
-mod acc;
-mod arithmetic;
-mod races;
-mod scheduler;
-mod thread;
-mod view;
-
-pub use acc::CheckedAcc;
-pub use arithmetic::*;
-pub use thread::{fail, meet, returned};
-pub use view::{Position, View, position, read, write};
-
+use crate::host::PROPERTIES;
+use crate::scalar::{self, Settings};
 use crate::stream::{HostStream, Runner};
 use guanaco_core::kernel::Code;
-use guanaco_core::{Device, Extents, Properties, Result};
+use guanaco_core::{Device, Error, Extents, Properties, Result};
 use std::fmt;
+use std::sync::LazyLock;
 
 /// Runs a kernel as it was written, one thread at a time, and reports what other accelerators cannot see. It is
 /// slow, and a debugger can step through it.
@@ -25,14 +12,21 @@ use std::fmt;
 /// Besides every fault of the other accelerators, it reports a data race on a shared array or a buffer, within a
 /// block or between blocks. A race and a divergent barrier name both threads and both lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Checked {
-    reports_overflow: bool,
-}
+pub struct Checked(Settings);
 
 impl Checked {
     /// The same, with integer overflow a fault too, wherever a debug build of Rust would panic.
     pub fn reporting_overflow(self) -> Self {
-        Self { reports_overflow: true }
+        Self(Settings { reports_overflow: true, ..self.0 })
+    }
+
+    /// The same, with warps of 32 threads as on NVIDIA's GPUs, which is the default, or of 64 as on many of AMD's.
+    pub fn with_warp_size(self, warp_size: usize) -> Result<Self> {
+        if warp_size != 32 && warp_size != 64 {
+            let reason = format!("its warps have 32 or 64 threads, and not {warp_size}");
+            return Err(Error::NoDevice { name: self.to_string(), reason });
+        }
+        Ok(Self(Settings { warp_size, ..self.0 }))
     }
 }
 
@@ -40,18 +34,21 @@ impl Device for Checked {
     type Stream = HostStream<Self>;
 
     fn open(ordinal: usize) -> Result<Self> {
-        crate::host::open("checked", ordinal).map(|_| Self { reports_overflow: false })
+        crate::host::open("checked", ordinal)
+            .map(|_| Self(Settings { reports_races: true, ..Settings::UNWATCHED }))
     }
 
     fn properties(&self) -> &Properties {
-        &crate::host::PROPERTIES
+        static WIDE: LazyLock<Properties> =
+            LazyLock::new(|| Properties { warp_size: 64, ..PROPERTIES.clone() });
+        if self.0.warp_size == WIDE.warp_size { &WIDE } else { &PROPERTIES }
     }
 }
 
 impl Runner for Checked {
     unsafe fn run<C: Code>(self, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { scheduler::run(C::NAME, C::run_thread, extents, arguments, self.reports_overflow) }
+        unsafe { scalar::run(C::NAME, C::run_threads, extents, arguments, self.0) }
     }
 }
 

@@ -1,11 +1,8 @@
 //! Finds data races. Two accesses to one element race if one writes and no barrier parts them, and no barrier parts
 //! two blocks.
 
-use crate::host::MAX_SHARED_BYTES;
-use crate::memory::HostMemory;
 use guanaco_core::lanes::{Leaves, Offsets};
-use guanaco_core::{Cause, Element, Primitive, Site};
-use std::any::TypeId;
+use guanaco_core::{Cause, Primitive, Readable, Site};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -65,63 +62,32 @@ struct Watched {
     /// The size of its smallest primitive, which is what one history stands for.
     grain: usize,
     pages: HashMap<usize, Box<[History; PAGE]>>,
-    /// For a shared array, its declaration and its storage.
-    shared: Option<((TypeId, usize), HostMemory)>,
+    is_shared: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Shadows(Vec<Watched>);
 
 impl Shadows {
-    pub fn start_block(&mut self) {
-        self.0.retain(|memory| memory.shared.is_none());
+    pub fn forget_shared(&mut self) {
+        self.0.retain(|memory| !memory.is_shared);
     }
 
-    fn watch<T: Element>(&mut self, elements: *mut [T], shared: Option<((TypeId, usize), HostMemory)>) {
+    /// Starts to watch a memory, unless it is watched already.
+    pub fn watch<T: Readable>(&mut self, elements: *mut [T], is_shared: bool) {
         struct Smallest(usize);
         impl Leaves for Smallest {
             fn leaf<P: Primitive>(&mut self, _: Offsets) {
                 self.0 = self.0.min(size_of::<P>());
             }
         }
-        let (mut grain, bytes) =
-            (Smallest(8), elements.addr()..elements.addr() + elements.len() * size_of::<T>());
-        T::leaves(Offsets::default(), &mut grain);
-        self.0.push(Watched {
-            bytes,
-            element_bytes: size_of::<T>(),
-            grain: grain.0,
-            pages: HashMap::new(),
-            shared,
-        });
-    }
-
-    pub fn watch_buffer<T: Element>(&mut self, elements: *mut [T]) {
-        if self.0.iter().all(|memory| memory.bytes.start != elements.addr()) {
-            self.watch(elements, None);
+        let bytes = elements.addr()..elements.addr() + elements.len() * size_of::<T>();
+        if self.0.iter().all(|memory| memory.bytes != bytes) {
+            let mut grain = Smallest(8);
+            T::leaves(Offsets::default(), &mut grain);
+            let (element_bytes, pages) = (size_of::<T>(), HashMap::new());
+            self.0.push(Watched { bytes, element_bytes, grain: grain.0, pages, is_shared });
         }
-    }
-
-    /// The block's array for one declaration. Over the limit, gives the need.
-    pub fn shared_array<T: Element>(
-        &mut self,
-        declaration: (TypeId, usize),
-        len: usize,
-    ) -> Result<*mut [T], usize> {
-        let arrays = self.0.iter().filter_map(|memory| memory.shared.as_ref());
-        let elements = |array: &HostMemory| std::ptr::slice_from_raw_parts_mut(array.start().cast(), len);
-        if let Some((_, array)) = arrays.clone().find(|(known, _)| *known == declaration) {
-            return Ok(elements(array));
-        }
-        let bytes = len * size_of::<T>();
-        let needed = arrays.fold(bytes, |sum, (_, array)| sum.saturating_add(array.bytes()));
-        let array = (needed <= MAX_SHARED_BYTES)
-            .then(|| HostMemory::new(bytes, true).ok())
-            .flatten()
-            .ok_or(needed)?;
-        let elements = elements(&array);
-        self.watch(elements, Some((declaration, array)));
-        Ok(elements)
     }
 
     /// Records an access, if it is to watched memory, and gives an earlier one that it races with.
@@ -132,7 +98,7 @@ impl Shadows {
             memory.pages.entry(at / PAGE).or_insert_with(|| Box::new([History::default(); PAGE]))[at % PAGE]
                 .add(access)
         })?;
-        let (index, is_shared) = (offset / memory.element_bytes, memory.shared.is_some());
+        let (index, is_shared) = (offset / memory.element_bytes, memory.is_shared);
         Some((Cause::Race { index, is_shared, writes: access.writes, other_writes: other.writes }, other))
     }
 }

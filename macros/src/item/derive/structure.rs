@@ -4,7 +4,7 @@ use crate::emit::{Rt, field_key};
 use guanaco_core::MAX_ALIGNMENT;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, ItemStruct, LitInt, Result, parse_quote};
+use syn::{Attribute, Error, ItemStruct, LitInt, Result, parse_quote};
 
 /// Refuses a layout whose fields, or whose place in memory, could be misaligned.
 fn check_repr(repr: &Attribute) -> Result<()> {
@@ -25,7 +25,13 @@ fn check_repr(repr: &Attribute) -> Result<()> {
     })
 }
 
-pub fn value(definition: &ItemStruct) -> Result<TokenStream> {
+pub fn structure(definition: &ItemStruct) -> Result<TokenStream> {
+    if let Some(lifetime) = definition.generics.lifetimes().next() {
+        return Err(Error::new_spanned(
+            lifetime,
+            "a value holds no references; for a struct of slices, derive `Arguments`",
+        ));
+    }
     definition.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")).try_for_each(check_repr)?;
     let (name, members) = (&definition.ident, definition.fields.members().collect::<Vec<_>>());
     let types: Vec<_> = definition.fields.iter().map(|field| &field.ty).collect();
@@ -64,9 +70,10 @@ pub fn value(definition: &ItemStruct) -> Result<TokenStream> {
         })
     });
     // With `for<'a>`, rustc accepts a bound that is plainly false, and the struct is then no `Element`.
-    let are_elements = types.iter().map(|ty| quote!(for<'a> #ty: #Rt::Element));
-    let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
-    // SAFETY: any bits are the struct if any are each field. Zero is valid for each field, and each is visited at its own offset and at its place in the lanes.
+    let (readable, element) = (quote!(#Rt::Readable), quote!(#Rt::Element));
+    let predicates: Vec<_> = clause.into_iter().flat_map(|clause| &clause.predicates).collect();
+    // SAFETY: any bits are the struct if any are each field. Each field is visited at its own offset and at its place
+    // in the lanes.
     Ok(quote! {
         #[automatically_derived]
         unsafe impl #parameters #Rt::Value for #name #arguments #clause {
@@ -90,16 +97,15 @@ pub fn value(definition: &ItemStruct) -> Result<TokenStream> {
             fn leaves(at: #Rt::lanes_layout::Offsets, visitor: &mut impl #Rt::lanes_layout::Leaves) {
                 #(#visits)*
             }
-
-            fn ir_type() -> #Rt::ir::Type {
-                <#whole as #Rt::Value>::ir_type()
-            }
         }
 
         #[automatically_derived]
-        unsafe impl #parameters #Rt::Element for #name #arguments where #(#predicates,)* #(#are_elements,)* {
+        unsafe impl #parameters #Rt::Readable for #name #arguments where #(#predicates,)* #(for<'a> #types: #readable,)* {
             type AsNumber = u8;
         }
+
+        #[automatically_derived]
+        unsafe impl #parameters #Rt::Element for #name #arguments where #(#predicates,)* #(for<'a> #types: #element,)* {}
 
         #(#fields)*
     })

@@ -1,0 +1,24 @@
+//! What the instrumented scalar body calls. `Checked` runs it, and so does a debug build on any CPU device.
+//!
+//! A debug build pays for each call, so what a thread does often is forced inline, and avoids iterators and cells.
+
+#![allow(missing_docs, reason = "only the macros call these")]
+
+mod acc;
+mod arithmetic;
+mod launch;
+mod races;
+mod scheduler;
+mod threads;
+mod view;
+mod worker;
+
+pub use acc::ScalarAcc;
+pub use arithmetic::*;
+pub(crate) use launch::Settings;
+pub(crate) use scheduler::run;
+pub use threads::Threads;
+pub use view::{At, View, is_watching, read, touch, write};
+pub use worker::{Faults, fail, wait_at_outcome};
+
+pub use crate::meet;

@@ -1,0 +1,228 @@
+//! Runs blocks in order, and within one, each thread up to its next meeting. One coroutine runs thread after thread
+//! until one waits, so a kernel without barriers needs only that one.
+
+use super::acc::Place;
+use super::launch::{Launch, Settings};
+use super::worker::{Meeting, RUNNING, State, Stop};
+use crate::host::too_much_shared;
+use crate::scratch::Scratch;
+use corosensei::Coroutine;
+use corosensei::stack::DefaultStack;
+use guanaco_core::{Cause, Error, Extents, Fault, Level, Result};
+use std::cell::{Cell, RefCell};
+
+/// Address space only: a page is committed when it is touched.
+const STACK_BYTES: usize = 8 << 20;
+
+thread_local! {
+    static IDLE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A kernel's scalar body, in its loop over threads.
+type Body = unsafe fn() -> !;
+
+/// A worker. Its frames hold nothing that needs dropping, so it is abandoned without unwinding.
+struct Started {
+    coroutine: Option<Coroutine<(), (), (), DefaultStack>>,
+    state: *mut State,
+}
+
+impl Started {
+    /// # Safety
+    /// As for [`run`], and the launch outlives the result.
+    unsafe fn new(launch: &Launch<'_>, body: Body) -> Result<Self> {
+        let stack = IDLE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+        let stack = stack.map_err(|_| Error::OutOfMemory { bytes: STACK_BYTES as u128 })?;
+        let state = Box::into_raw(Box::new(State {
+            place: Place::new(launch.extents, launch.settings),
+            row_end: 0,
+            goes_on: false,
+            ended: None,
+            end: None,
+            meeting: None,
+            stop: None,
+            views: Vec::with_capacity(launch.arguments.len()),
+            launch: std::ptr::from_ref(launch).cast(),
+            yielder: std::ptr::null(),
+        }));
+        // SAFETY: the caller's promise, and the yielder lives as long as its coroutine.
+        let coroutine = Coroutine::with_stack(stack, move |yielder, ()| unsafe {
+            (*state).yielder = yielder;
+            body()
+        });
+        Ok(Self { coroutine: Some(coroutine), state })
+    }
+
+    /// Runs it until its thread waits, ends or stops.
+    #[inline(always)]
+    fn resume(&mut self, running: &Cell<*mut State>) -> &State {
+        // SAFETY: the cell is this thread's, and nothing refers to its contents.
+        unsafe { *running.as_ptr() = self.state };
+        if let Some(coroutine) = &mut self.coroutine {
+            coroutine.resume(());
+        }
+        // SAFETY: the coroutine is suspended, and this borrow ends before it is resumed.
+        unsafe { &*self.state }
+    }
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        if let Some(mut coroutine) = self.coroutine.take() {
+            // SAFETY: a kernel's values are all `Copy`, and no borrow of the launch is held while it is stopped.
+            unsafe { coroutine.force_reset() };
+            // A thread that is ending has nowhere to keep it.
+            let _ = IDLE_STACKS.try_with(|idle| idle.borrow_mut().push(coroutine.into_stack()));
+        }
+        // SAFETY: `new` boxed it, and its coroutine is gone.
+        drop(unsafe { Box::from_raw(self.state) });
+    }
+}
+
+/// # Safety
+/// The arguments match the parameters of `body`'s kernel, and the extents are checked ones.
+pub unsafe fn run(
+    kernel: &'static str,
+    body: Body,
+    extents: &Extents,
+    arguments: &[*mut [u8]],
+    settings: Settings,
+) -> Result<()> {
+    /// Restores the worker that was running, since a `Display` that a kernel prints with may launch another.
+    struct Outer(*mut State);
+    impl Drop for Outer {
+        fn drop(&mut self) {
+            RUNNING.set(self.0);
+        }
+    }
+    let (scratch, _outer) = (Scratch::borrow(extents), Outer(RUNNING.get()));
+    let launch =
+        Launch { extents, arguments, settings, scratch, epoch: 0.into(), shadows: RefCell::default() };
+    let mut scheduler = Scheduler { kernel, launch: &launch, workers: Vec::new(), leader: None };
+    let (mut block, blocks) = (0, extents.count(Level::Blocks));
+    RUNNING.with(|running| {
+        while block < blocks {
+            // SAFETY: the caller's promise, and the workers are dropped before the launch.
+            let waiting = unsafe { scheduler.start_threads(body, &mut block, running) }?;
+            scheduler.finish_threads(waiting, running)?;
+            block += 1;
+        }
+        Ok(())
+    })
+}
+
+struct Scheduler<'a> {
+    kernel: &'static str,
+    launch: &'a Launch<'a>,
+    /// Those whose threads wait come first, in their threads' order. The rest are idle.
+    workers: Vec<Started>,
+    /// The first thread of this round that waits or reaches the end, and where. The rest must do the same.
+    leader: Option<(usize, Meeting)>,
+}
+
+impl Scheduler<'_> {
+    /// Takes each thread of a block to its first meeting, and gives how many wait. It may finish whole blocks first.
+    ///
+    /// # Safety
+    /// As for [`run`].
+    unsafe fn start_threads(
+        &mut self,
+        body: Body,
+        block: &mut usize,
+        running: &Cell<*mut State>,
+    ) -> Result<usize> {
+        let (mut thread, mut waiting, threads) = (0, 0, self.launch.extents.count(Level::Threads));
+        self.launch.start_block();
+        self.leader = None;
+        while thread < threads {
+            if waiting == self.workers.len() {
+                // SAFETY: the caller's promise.
+                self.workers.push(unsafe { Started::new(self.launch, body) }?);
+            }
+            let worker = &mut self.workers[waiting];
+            let state = worker.state;
+            // SAFETY: an idle worker has no thread, and so no reference to its state. One that waits has none to
+            // these fields.
+            unsafe {
+                let row_end = (*state).place.move_to(*block, thread);
+                ((*state).goes_on, (*state).row_end) = if thread == 0 { (true, row_end) } else { (false, 0) };
+                (*state).ended = None;
+                worker.resume(running);
+                ((*state).goes_on, (*state).row_end) = (false, 0);
+                let state = &*state;
+                if let (0, Some(ended), Some(end)) = (thread, state.ended, state.end) {
+                    self.leader = Some((ended, Meeting::End(end)));
+                }
+                (*block, thread) = (state.place.block, state.place.thread + 1);
+                waiting += self.waits(state)? as usize;
+            }
+        }
+        Ok(waiting)
+    }
+
+    fn finish_threads(&mut self, mut waiting: usize, running: &Cell<*mut State>) -> Result<()> {
+        let mut workers = std::mem::take(&mut self.workers);
+        let all = &mut workers[..];
+        while waiting > 0 {
+            if let Some((_, Meeting::Barrier(_))) = self.leader.take() {
+                self.launch.epoch.set(self.launch.epoch.get() + 1);
+            }
+            let (mut at, mut still_waiting) = (0, 0);
+            while at < waiting {
+                match self.waits(all[at].resume(running)) {
+                    Ok(true) if at == still_waiting => still_waiting += 1,
+                    Ok(true) => {
+                        all.swap(at, still_waiting);
+                        still_waiting += 1;
+                    }
+                    Ok(false) => {}
+                    Err(error) => return Err(error),
+                }
+                at += 1;
+            }
+            waiting = still_waiting;
+        }
+        self.workers = workers;
+        Ok(())
+    }
+
+    /// Whether a thread that has just given up control is to be resumed.
+    #[inline(always)]
+    fn waits(&mut self, state: &State) -> Result<bool> {
+        match (state.meeting, self.leader) {
+            (None, _) if let Some(stop) = &state.stop => return Err(self.stopped(&state.place, stop)),
+            (None, _) => return Ok(false),
+            (Some(meeting), None) => self.leader = Some((state.place.thread, meeting)),
+            (Some(meeting), Some(leader)) if !meeting.is(leader.1) => {
+                return Err(self.diverged(state.place.block, leader, (state.place.thread, meeting)));
+            }
+            _ => {}
+        }
+        Ok(!matches!(state.meeting, Some(Meeting::End(_))))
+    }
+
+    fn stopped(&self, place: &Place, stop: &Stop) -> Error {
+        let extents = self.launch.extents;
+        match stop {
+            Stop::SharedBytes(needed) => too_much_shared(self.kernel, *needed),
+            Stop::Fault { site, cause, other } => {
+                let other = other.map(|other| extents.thread_at(*other.site, other.block, other.thread));
+                Fault::new(
+                    self.kernel,
+                    cause.clone(),
+                    extents.thread_at(*site, place.block, place.thread),
+                    other,
+                )
+                .into()
+            }
+        }
+    }
+
+    fn diverged(&self, block: usize, leader: (usize, Meeting), later: (usize, Meeting)) -> Error {
+        let at = |(thread, meeting): (usize, Meeting)| {
+            self.launch.extents.thread_at(meeting.site(), block, thread)
+        };
+        let (waits, other) = if let Meeting::End(_) = leader.1 { (later, leader) } else { (leader, later) };
+        Fault::new(self.kernel, Cause::DivergentBarrier, at(waits), Some(at(other))).into()
+    }
+}

@@ -1,0 +1,126 @@
+//! Subscripts, slices, and the accesses to them.
+
+use super::races::Access;
+use super::worker::{Stop, Worker, fail};
+use guanaco_core::ir::{Slice, Sym};
+use guanaco_core::waits::never;
+use guanaco_core::{Cause, Index, Site};
+use std::ops;
+
+/// A subscript, and its line.
+#[derive(Clone, Copy)]
+pub struct At<I>(pub I, pub &'static Site);
+
+/// Indexes `$elements`, a place of `$len` of them.
+macro_rules! indexed {
+    ($ty:ty, |$this:ident| $len:expr, $($elements:tt)*) => {
+        impl<T, I: Index> ops::Index<At<I>> for $ty {
+            type Output = T;
+
+            #[inline(always)]
+            #[allow(unused_unsafe, clippy::needless_borrow, dangerous_implicit_autorefs)]
+            fn index(&$this, at: At<I>) -> &T {
+                let position = I::to_position(at.0);
+                // SAFETY: a view's memory outlives the thread, and one thread runs at a time.
+                if position < $len { unsafe { &$($elements)*[position] } } else { out_of_range(at, $len) }
+            }
+        }
+
+        impl<T, I: Index> ops::IndexMut<At<I>> for $ty {
+            #[inline(always)]
+            #[allow(unused_unsafe, clippy::needless_borrow, dangerous_implicit_autorefs)]
+            fn index_mut(&mut $this, at: At<I>) -> &mut T {
+                let position = I::to_position(at.0);
+                // SAFETY: as for `index`, and rustc checks on the written body that only a `&mut [T]` is written.
+                if position < $len { unsafe { &mut $($elements)*[position] } } else { out_of_range(at, $len) }
+            }
+        }
+    };
+}
+
+indexed!([T], |self| self.len(), (*self));
+indexed!(View<T>, |self| self.len, (*self.elements));
+
+fn out_of_range<I: Index>(At(index, site): At<I>, len: usize) -> ! {
+    fail(Cause::out_of_range(index, len), site)
+}
+
+/// Stands for a slice, which every thread could not hold by `&mut` at once. The macro uses each element that it
+/// borrows at once, so no two borrows overlap.
+#[repr(C)]
+pub struct View<T> {
+    pub(super) elements: *mut [T],
+    pub(super) len: usize,
+    pub(super) is_watched: bool,
+}
+
+impl<T: Copy> View<T> {
+    #[inline(always)]
+    pub fn is_watched(&self) -> bool {
+        self.is_watched
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: At<usize>) -> Option<&T> {
+        if at.0 < self.len { Some(read(self.is_watched, &self[at], at.1)) } else { None }
+    }
+
+    /// Stands for it in a call of a `describe` that is never made.
+    pub fn symbol(&self) -> (Slice<T>, Sym<()>, Sym<usize>) {
+        never()
+    }
+
+    /// The sub-slice from `start` up to `end`, or to its own end.
+    #[inline(always)]
+    pub fn part(&self, start: usize, end: Option<usize>, site: &Site) -> Self {
+        let end = if let Some(end) = end { end } else { self.len };
+        if start > end || end > self.len {
+            fail(Cause::BadRange { start, end, len: self.len }, site);
+        }
+        let (first, len) = ((self.elements as *mut T).wrapping_add(start), end - start);
+        Self { elements: std::ptr::slice_from_raw_parts_mut(first, len), len, is_watched: self.is_watched }
+    }
+}
+
+/// Whether the running launch looks for races.
+pub fn is_watching() -> bool {
+    Worker::running().launch().settings.reports_races
+}
+
+/// Notes a read of a place, which may be a local's.
+#[inline(always)]
+pub fn read<'a, T: Copy>(is_watched: bool, place: &'a T, site: &'static Site) -> &'a T {
+    if is_watched {
+        touch(place, false, site);
+    }
+    place
+}
+
+/// Notes a write to a place, which may be a local's.
+#[inline(always)]
+pub fn write<'a, T: Copy>(is_watched: bool, place: &'a mut T, site: &'static Site) -> &'a mut T {
+    if is_watched {
+        touch(place, true, site);
+    }
+    place
+}
+
+pub fn touch<T>(place: &T, writes: bool, site: &'static Site) {
+    let worker = Worker::running();
+    let (launch, (block, thread)) = (worker.launch(), worker.thread());
+    let access = Access { site, block, thread, epoch: launch.epoch.get(), writes };
+    let race = launch.shadows.borrow_mut().access(std::ptr::from_ref(place).addr(), size_of::<T>(), access);
+    if let Some((cause, other)) = race {
+        worker.end(Stop::Fault { site: *site, cause, other: Some(other) });
+    }
+}

@@ -1,0 +1,119 @@
+//! Parameters, shared arrays and sub-slices.
+
+#![allow(missing_docs, reason = "one method for each form of the macro's tree")]
+
+use super::typed::sym;
+use super::{Builder, Expr, Memory, MemoryId, Space, Sym, Word};
+use crate::arguments::Receiver;
+use crate::intrinsic::Op;
+use crate::{Element, Index, Indexed, Kind, Readable, Site, Start, Value};
+use std::any::TypeId;
+use std::marker::PhantomData;
+
+/// A memory of `T`s, and its length.
+#[derive(Clone, Copy)]
+pub struct Slice<T>(pub(super) MemoryId, pub(super) Sym<usize>, PhantomData<T>);
+
+impl<T: Value> Slice<T> {
+    pub fn length(self, _: &mut Builder) -> Sym<usize> {
+        self.1
+    }
+
+    /// As a helper takes it. Nothing reads the start of a whole slice.
+    pub fn lent(self) -> (Self, Sym<()>, Sym<usize>) {
+        (self, sym(self.1.0), self.1)
+    }
+
+    pub fn load<I: Index>(self, builder: &mut Builder, index: Sym<I>, site: &Site) -> Sym<T> {
+        let cursor = builder.at(self, index, site);
+        builder.load(cursor)
+    }
+}
+
+// The macro cannot tell which fields of a struct of arguments are slices, so the others answer to the same names.
+impl<T: Value> Sym<T> {
+    pub fn lent(self) -> Self {
+        self
+    }
+}
+
+impl<T: Indexed> Sym<T> {
+    pub fn length(self, builder: &mut Builder) -> Sym<usize> {
+        builder.len(self)
+    }
+
+    pub fn load<I: Index>(self, builder: &mut Builder, index: Sym<I>, site: &Site) -> Sym<T::Item> {
+        builder.element(self, index, site)
+    }
+}
+
+impl Receiver for Builder {
+    type Slice<T: Readable> = Slice<T>;
+    type SliceMut<T: Element> = Slice<T>;
+    type Value<T: Value> = Sym<T>;
+
+    unsafe fn slice<T: Readable>(&mut self) -> Slice<T> {
+        self.slice_parameter(Space::ReadOnly)
+    }
+
+    unsafe fn slice_mut<T: Element>(&mut self) -> Slice<T> {
+        self.slice_parameter(Space::Writable)
+    }
+
+    unsafe fn value<T: Value>(&mut self) -> Sym<T> {
+        sym(self.assemble(&T::ir_type(), &mut Self::word))
+    }
+}
+
+impl Builder {
+    fn memory<T: Readable>(&mut self, space: Space) -> MemoryId {
+        let unit = T::AS_PRIMITIVE.unwrap_or(Kind::U8);
+        self.program.memories.push(Memory { unit, space });
+        MemoryId(self.program.memories.len() - 1)
+    }
+
+    fn slice_parameter<T: Readable>(&mut self, space: Space) -> Slice<T> {
+        let memory = self.memory::<T>(space);
+        self.program.words.push(Word::Address(memory));
+        Slice(memory, sym(self.word(Kind::U64)), PhantomData)
+    }
+
+    /// The array that the function `Owner` declares in place `nth`.
+    pub fn shared<Owner: 'static, T: Element, const N: usize>(&mut self, nth: usize) -> Slice<T> {
+        let key = (TypeId::of::<Owner>(), nth);
+        let memory = self
+            .shared
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| self.memory::<T>(Space::Shared { bytes: size_of::<[T; N]>() }));
+        self.shared.insert(key, memory);
+        Slice(memory, self.constant(N), PhantomData)
+    }
+
+    pub fn check_within<S: Start, I: Index>(
+        &mut self,
+        _: Sym<S>,
+        index: Sym<I>,
+        len: Sym<usize>,
+        site: &Site,
+    ) {
+        if S::IS_PART {
+            self.checked(index, len.0, site);
+        }
+    }
+
+    /// A sub-slice lies within its memory, so what is within it needs no second check.
+    pub fn offset<S: Start, I: Index>(&mut self, start: Sym<S>, index: Sym<I>) -> Sym<S::Position<I>> {
+        if !S::IS_PART {
+            return sym(index.0);
+        }
+        let index = self.converted(index.0, Kind::U64);
+        let position = self.scalar(Kind::U64, Expr::Apply(Op::add, vec![start.0, index]));
+        self.within.insert(position);
+        sym(position)
+    }
+
+    pub fn later_start<S: Start>(&mut self, start: Sym<S>, skipped: Sym<usize>) -> Sym<usize> {
+        if S::IS_PART { self.typed(Expr::Apply(Op::add, vec![start.0, skipped.0])) } else { skipped }
+    }
+}
