@@ -1,7 +1,7 @@
 //! The one place that lists the accelerators.
 
 use crate::{Checked, Cuda, Device, Error, Properties, Result, Serial, Threaded};
-use guanaco_core::arguments::{Argument, List};
+use guanaco_core::arguments::{Argument, ListOn};
 use guanaco_core::kernel::Code;
 use guanaco_core::{Extents, Stream};
 use std::fmt;
@@ -95,9 +95,11 @@ macro_rules! accelerators {
             unsafe fn launch<C: Code>(&self, extents: &Extents, arguments: &[Argument<'_, AnyMemory>]) -> Result<()> {
                 match self {
                     $(Self::$device(stream) => {
-                        let arguments: List<'_, _> =
-                            arguments.iter().map(|argument| argument.map(|memory| own!($device, memory))).collect();
-                        unsafe { stream.launch::<C>(extents, &arguments) }
+                        // Not generic, so that it is compiled once, and not for each kernel.
+                        fn own<'a>(arguments: &[Argument<'a, AnyMemory>]) -> ListOn<'a, $device> {
+                            arguments.iter().map(|argument| argument.map(|memory| own!($device, memory))).collect()
+                        }
+                        unsafe { stream.launch::<C>(extents, &own(arguments)) }
                     })*
                 }
             }

@@ -37,6 +37,7 @@ pub mod __private {
     pub use guanaco_core::lanes as lanes_layout;
     pub use guanaco_core::*;
     pub use guanaco_cpu::{lanes, scalar as instrumented};
+    pub use guanaco_macros::lane_code;
 }
 
 #[cfg(doctest)]

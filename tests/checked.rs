@@ -75,6 +75,23 @@ fn sum(row: [u32; 8]) -> u32 {
     row[0] + row[7]
 }
 
+#[device]
+fn fill(part: &mut [u32]) {
+    for at in 0..part.len() {
+        part[at] = 1; // overlapping parts
+    }
+}
+
+#[derive(Clone, Copy, Value)]
+struct Counter(u32);
+
+#[device]
+impl Counter {
+    fn count(&mut self) {
+        self.0 += 1;
+    }
+}
+
 #[kernel]
 fn races<A: Acc<Dim = U1>>(acc: &A, out: &mut [u32], bug: u32) {
     let mut tile = acc.shared::<u32, 8>();
@@ -123,6 +140,11 @@ fn races<A: Acc<Dim = U1>>(acc: &A, out: &mut [u32], bug: u32) {
             rows[1][t] = 1; // own column
             out[g] = if t == 7 { sum(rows[1]) } else { 0 }; // whole row
         }
+        12 => fill(&mut out[g..(g + 2).min(16)]),
+        13 => {
+            let mut counters = acc.shared::<Counter, 4>();
+            counters[t / 2].count(); // shared counter
+        }
         _ => out[g] = tile[t],
     }
 }
@@ -142,6 +164,8 @@ fn races_name_both_lines_and_both_threads() -> Result<()> {
         ("last writes", "all read", true),
         ("first writes", "all read again", true),
         ("own column", "whole row", true),
+        ("overlapping parts", "overlapping parts", false),
+        ("shared counter", "shared counter", true),
     ];
     let (queue, division) = (Queue::new(&Checked::open(0)?)?, WorkDiv::new([2], [8], [1]));
     let mut out = queue.zeros(16)?;
@@ -225,7 +249,8 @@ fn overflows<A: Acc<Dim = U1>>(acc: &A, out: &mut [i32], bug: u32) {
         2 => out[t] *= 2,                         // doubled
         3 => out[t] = (-1 - out[t]).abs(),        // least
         4 => out[t] = (250 + 6 * t as u8) as i32, // byte
-        _ => out[t] = out[t].wrapping_add(1),
+        5 => out[t] = out[t].pow(2),              // squared
+        _ => out[t] = out[t].wrapping_add(1).wrapping_pow(3) ^ 2i32.pow(30),
     }
 }
 
@@ -236,9 +261,14 @@ fn overflow_is_reported_on_request() -> Result<()> {
     let launch = |queue: &Queue<Checked>, bug| {
         queue.launch(WorkDiv::new([1], [2], [1]), overflows(&mut queue.upload(&[1, i32::MAX])?, bug))
     };
-    for (bug, (marker, thread)) in
-        (0..).zip([("below zero", 0), ("long shift", 1), ("doubled", 1), ("least", 1), ("byte", 1)])
-    {
+    for (bug, (marker, thread)) in (0..).zip([
+        ("below zero", 0),
+        ("long shift", 1),
+        ("doubled", 1),
+        ("least", 1),
+        ("byte", 1),
+        ("squared", 1),
+    ]) {
         launch(&quiet, bug)?;
         let found = fault(launch(&strict, bug));
         assert_eq!(
@@ -247,4 +277,37 @@ fn overflow_is_reported_on_request() -> Result<()> {
         );
     }
     launch(&strict, 99)
+}
+
+#[derive(Arguments)]
+struct Flags<'a> {
+    raised: &'a mut [u32],
+}
+
+#[device]
+fn raise(flags: &mut Flags<'_>, at: usize) {
+    flags.raised[at] = 1; // raise
+}
+
+/// It takes a warp to be 32 threads.
+#[kernel]
+fn flag_each_warp<A: Acc>(acc: &A, mut flags: Flags<'_>) {
+    let t = acc.thread_idx();
+    if t.is_multiple_of(32) {
+        raise(&mut flags, t / acc.warp_size());
+    }
+}
+
+#[test]
+fn warps_are_as_wide_as_asked() -> Result<()> {
+    let launch = |warp_size| {
+        let queue = Queue::new(&Checked::open(0)?.with_warp_size(warp_size)?)?;
+        assert_eq!(queue.device().properties().warp_size, warp_size);
+        queue.launch(WorkDiv::new([1], [64], [1]), flag_each_warp(FlagsArgs { raised: &mut queue.zeros(2)? }))
+    };
+    launch(32)?;
+    let race = fault(launch(64));
+    assert_eq!((race.site.line, race.thread), (line_of("raise"), vec![32]));
+    assert!(launch(48).is_err_and(|error| error.to_string().contains("32 or 64")));
+    Ok(())
 }

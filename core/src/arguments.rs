@@ -66,11 +66,13 @@ pub trait Bind<D: Device> {
 }
 
 /// An argument that is not a buffer.
+#[inline(never)]
 pub fn bind_value<'a, T: Value, M>(value: &'a T, list: &mut List<'a, M>) {
     list.push(Argument::Value(value));
 }
 
 impl<T: Readable, D: Device> Bind<D> for &Buffer<T, D> {
+    #[inline(never)]
     fn bind<'a>(&'a self, device: &D, list: &mut ListOn<'a, D>) -> Result<()> {
         list.push(Argument::Slice { memory: self.memory_on(device)?, len: self.len(), writable: false });
         Ok(())
@@ -78,6 +80,7 @@ impl<T: Readable, D: Device> Bind<D> for &Buffer<T, D> {
 }
 
 impl<T: Element, D: Device> Bind<D> for &mut Buffer<T, D> {
+    #[inline(never)]
     fn bind<'a>(&'a self, device: &D, list: &mut ListOn<'a, D>) -> Result<()> {
         list.push(Argument::Slice { memory: self.memory_on(device)?, len: self.len(), writable: true });
         Ok(())

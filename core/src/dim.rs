@@ -11,10 +11,14 @@ pub const MAX_DIMS: usize = 4;
 pub trait Dim: ArrayLength + Copy + Send + Sync + sealed::Sealed {
     /// `GenericArray<T, Self>`, under a name that generic code knows to be `Copy`.
     #[doc(hidden)]
-    type Array<T: Copy>: Copy + AsRef<[T]> + AsMut<[T]>;
+    type Array<T: Copy>: Copy + AsMut<[T]>;
 
     #[doc(hidden)]
     fn array<T: Copy>(element: impl FnMut(usize) -> T) -> Self::Array<T>;
+
+    /// `as_ref`, which costs a debug build several calls.
+    #[doc(hidden)]
+    fn as_slice<T: Copy>(array: &Self::Array<T>) -> &[T];
 
     // The shape of each axis of a position of shape `S`: lanes run along the last one.
     #[doc(hidden)]
@@ -46,6 +50,12 @@ macro_rules! dim {
             type Axis1<S: Shape> = $axis1;
             type Axis2<S: Shape> = $axis2;
             type Axis3<S: Shape> = S;
+
+            #[inline(always)]
+            fn as_slice<T: Copy>(array: &Self::Array<T>) -> &[T] {
+                // SAFETY: `GenericArray` has the layout of an array.
+                unsafe { std::mem::transmute::<&Self::Array<T>, &[T; <$dim as Unsigned>::USIZE]>(array) }
+            }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn array<T: Copy>(element: impl FnMut(usize) -> T) -> Self::Array<T> {

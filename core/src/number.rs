@@ -1,5 +1,5 @@
 use crate::lanes::{Shape, WIDTH};
-use crate::scalar::Native;
+use crate::scalar::{Native, Upwards};
 use crate::{Element, Kind, Value};
 use num_traits::{Float, FloatConst, NumAssign, PrimInt, WrappingAdd, WrappingMul, WrappingNeg, WrappingSub};
 use std::fmt::{Debug, Display};
@@ -75,6 +75,10 @@ pub trait Integer: Number + PrimInt + WrappingAdd + WrappingSub + WrappingMul + 
     #[doc(hidden)]
     fn until(start: Self, end: Self) -> impl DoubleEndedIterator<Item = Self>;
 
+    /// `(start..end).step_by(step)`.
+    #[doc(hidden)]
+    fn upwards(start: Self, end: Self, step: usize) -> impl Iterator<Item = Self>;
+
     /// `start..=end`.
     #[doc(hidden)]
     fn through(start: Self, end: Self) -> impl DoubleEndedIterator<Item = Self>;
@@ -149,6 +153,11 @@ macro_rules! integers {
             #[inline]
             fn until(start: Self, end: Self) -> impl DoubleEndedIterator<Item = Self> {
                 start..end
+            }
+
+            #[inline(always)]
+            fn upwards(next: Self, end: Self, step: usize) -> impl Iterator<Item = Self> {
+                Upwards { next, end, step }
             }
 
             #[inline]

@@ -14,7 +14,8 @@ use std::mem::{offset_of, transmute_copy};
     message = "a kernel cannot hold a `{Self}`",
     note = "kernels hold numbers, `bool`, `Complex`, `Vector`, and arrays, tuples and `Option`s of those",
     note = "a struct or a field-less enum needs `#[derive(Value)]`; `f16` and `bf16` need guanaco's feature `half`",
-    note = "a struct that holds slices derives `Arguments`, and is written with its lifetime: `Name<'_>`"
+    note = "a struct that holds slices derives `Arguments`, and is written with its lifetime: `Name<'_>`",
+    note = "a `#[device]` function is passed as `function!(name)`"
 )]
 pub unsafe trait Value: Copy + Send + Sync + 'static {
     /// One value for each lane of a group, with each primitive's lanes side by side.

@@ -52,8 +52,7 @@ impl<I: Index, D: Dim> Deref for Vector<I, D> {
 
     #[inline(always)]
     fn deref(&self) -> &[I] {
-        // SAFETY: `GenericArray` has the layout of an array. Its own methods cost a debug build several calls.
-        unsafe { &*std::ptr::slice_from_raw_parts(&raw const *self as *const I, D::USIZE) }
+        D::as_slice(&self.0)
     }
 }
 

@@ -73,6 +73,16 @@ pub fn library(name: TokenStream, item: TokenStream) -> TokenStream {
     expanded.unwrap_or_else(Error::into_compile_error).into()
 }
 
+/// The lane code of a kernel.
+#[doc(hidden)]
+#[proc_macro]
+pub fn lane_code(kernel: TokenStream) -> TokenStream {
+    syn::parse(kernel)
+        .and_then(|kernel| item::lane_code(&kernel))
+        .unwrap_or_else(Error::into_compile_error)
+        .into()
+}
+
 /// The products of each intrinsic that is a method.
 #[doc(hidden)]
 #[proc_macro]

@@ -7,12 +7,12 @@ use guanaco_core::operator::{Assigning, BuiltIn, Primitives};
 use guanaco_core::scalar::ScalarOperator;
 use guanaco_core::{Integer, Primitive, Site, Value};
 use guanaco_cpu::lanes::{self, Group, Isa, Join, Mask, Shape, Span, Val};
+use guanaco_cpu::scalar::Faults;
 
 /// The operator `O`, with an `L` on the left and an `R` on the right. A unary one is given its operand twice.
 #[diagnostic::on_unimplemented(
     message = "a kernel has no such operator for `{L}` and `{R}`",
-    note = "put `#[device]` on the operator's `impl`",
-    note = "to pass a function to a kernel, write `function!(name)`"
+    note = "put `#[device]` on the operator's `impl`"
 )]
 pub trait Operator<O, R: Value = Self, L: Value = Self> {
     type Output: Value;
@@ -38,12 +38,12 @@ pub trait Operator<O, R: Value = Self, L: Value = Self> {
 
 /// What a bound such as `T: AddAssign` promises the products.
 pub trait Assigns<O, R: Value = Self>:
-    Value + Operator<O, R, Output = Self> + ScalarOperator<O, R, Output = Self>
+    Value + Operator<O, R, Output = Self> + ScalarOperator<Faults, O, R, Output = Self>
 {
 }
 
-impl<O, R: Value, T: Value + Operator<O, R, Output = T> + ScalarOperator<O, R, Output = T>> Assigns<O, R>
-    for T
+impl<O, R: Value, T: Value + Operator<O, R, Output = T> + ScalarOperator<Faults, O, R, Output = T>>
+    Assigns<O, R> for T
 {
 }
 

@@ -211,14 +211,20 @@ fn lazy<A: Acc<Dim = U1>>(acc: &A, out: &mut [u32], a: &[u32]) {
         evaluated += 1;
         a[g] > 4
     };
-    let q = g >= 5 || a[g] == 0;
+    let q = g >= 5 || {
+        evaluated += 10;
+        a[g] == 0
+    };
     (out[g], out[8 + g], out[16 + g]) = (p as u32, q as u32, evaluated);
 }
 
 fn lazy_operators_guard_their_right_side(queue: &TestQueue) -> Result<()> {
     let a = queue.upload(&[5, 0, 7, 2, 9])?;
     let got = output(queue, 24, |out| queue.launch(blocks_of(1, 8), lazy(out, &a)))?;
-    assert_eq!(got, [[1, 0, 1, 0, 1, 0, 0, 0], [0, 1, 0, 0, 0, 1, 1, 1], [1, 1, 1, 1, 1, 0, 0, 0]].concat());
+    assert_eq!(
+        got,
+        [[1, 0, 1, 0, 1, 0, 0, 0], [0, 1, 0, 0, 0, 1, 1, 1], [11, 11, 11, 11, 11, 0, 0, 0]].concat()
+    );
     Ok(())
 }
 

@@ -12,6 +12,7 @@ mod aggregates;
 mod arguments;
 mod arithmetic;
 mod barriers;
+mod cases;
 mod closures;
 mod complex;
 mod control;

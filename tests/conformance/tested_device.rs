@@ -7,7 +7,7 @@ use guanaco_core::arguments::Argument;
 use guanaco_core::kernel::Code;
 use guanaco_core::{Extents, Stream};
 use guanaco_cuda::{Compiler, CudaDriver};
-use guanaco_gpu::{Driver, Kernels, Launch};
+use guanaco_gpu::{Described, Driver, Kernels, Launch};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -85,9 +85,11 @@ impl Stream for TestedStream {
     unsafe fn launch<C: Code>(&self, extents: &Extents, arguments: &[Argument<'_, Memory>]) -> Result<()> {
         if self.compiles {
             let compiler = COMPILER.as_ref().expect("it was there when the device was made");
-            COMPILED.select::<C>(&Launch::new(extents, arguments, |_, _| Ok(0))?, &|source| {
-                compiler.compile(C::NAME, source).map(drop)
-            })?;
+            COMPILED.select(
+                &Described::of::<C>(),
+                &Launch::new(extents, arguments, |_, _| Ok(0))?,
+                &|source| compiler.compile(C::NAME, source).map(drop),
+            )?;
         }
         unsafe { self.inner.launch::<C>(extents, arguments) }
     }

@@ -9,26 +9,6 @@ const ROW: usize = 48;
 type Buffers<'a> = (&'a mut Buffer<u64, AnyDevice>, &'a mut Buffer<f64, AnyDevice>, &'a Buffer<u32, AnyDevice>, &'a Buffer<f32, AnyDevice>);
 type Launch = fn(&Queue<AnyDevice>, WorkDiv<U2>, Buffers<'_>, usize) -> Result<()>;
 
-#[derive(Clone, Copy, Value)]
-pub struct Duo<T> {
-    pub near: T,
-    pub far: T,
-}
-
-#[device]
-impl<T: Number> Duo<T> {
-    pub fn turned(self) -> Self {
-        if self.near > self.far { Self { near: self.far, far: self.near } } else { self }
-    }
-}
-
-#[device]
-pub fn step_towards<T: Number>(value: &mut T, goal: &T) {
-    if *value < *goal {
-        *value += T::one();
-    }
-}
-
 macro_rules! launch {
     ($module:ident) => {
         |queue, division, (out, reals, input, floats), n| queue.launch(division, $module::kernel(out, reals, input, floats, n))
@@ -55,7 +35,9 @@ fn outcome(device: &AnyDevice, launch: Launch, division: WorkDiv<U2>, n: usize) 
 pub fn all(kernels: &[(u64, Launch)]) {
     let (oracle, serial) = (AnyDevice::from(Checked::open(0).unwrap()), Serial::open(0).unwrap());
     let mut devices: Vec<(String, AnyDevice)> = InstructionSet::available().into_iter().map(|set| (format!("{set:?}"), serial.limited_to(set).into())).collect();
-    devices.extend(AnyDevice::all().into_iter().filter(|device| !matches!(device, AnyDevice::Serial(_) | AnyDevice::Checked(_))).map(|device| (device.to_string(), device)));
+    // In a debug build, only a device that is limited runs lane code. `serial` itself then runs the scalar body.
+    devices.push(("threaded".into(), Threaded::open(0).unwrap().limited_to(InstructionSet::Avx512).into()));
+    devices.extend(AnyDevice::all().into_iter().filter(|device| !matches!(device, AnyDevice::Threaded(_) | AnyDevice::Checked(_))).map(|device| (device.to_string(), device)));
     let blocks = [[1, 1], [1, 3], [1, 37], [3, 5], [2, 16], [1, 64], [4, 8]];
     let (mut runs, mut faults, mut findings) = (0, 0, 0);
     for &(seed, launch) in kernels {

@@ -7,7 +7,7 @@ fn allocates<A: Acc>(_: &A) {
 
 #[kernel]
 fn unknown_method<A: Acc>(_: &A, x: &mut [f32]) {
-    x[0] = x[0].to_degrees();
+    x[0] = x[0].sin();
 }
 
 #[kernel]
@@ -35,6 +35,17 @@ fn takes_dyn<A: Acc>(_: &A, _: &dyn Fn()) {}
 #[kernel]
 fn is_unsafe<A: Acc>(_: &A) {
     unsafe {}
+}
+
+#[kernel]
+fn prints_part_of_a_line<A: Acc>(_: &A) {
+    print!("x");
+}
+
+#[kernel]
+fn slices_a_local<A: Acc>(_: &A) {
+    let local = [1, 2, 3];
+    let _part = &local[1..];
 }
 
 #[device]

@@ -39,10 +39,8 @@ impl<D: Schedule> Runner for D {
         // A build compiles only the products that it can run.
         if const { !C::IS_DEBUG_BUILD || cfg!(feature = "debug-lanes") } {
             if !C::IS_DEBUG_BUILD || self.is_limited() {
-                let job = Job { extents, arguments, vector_bits: self.widest() as u32 };
                 // SAFETY: the caller's promise.
-                let run = |blocks| deep_stack::run(|| unsafe { C::run(&job, blocks) });
-                return D::spread(extents.count(Level::Blocks), &run);
+                return unsafe { run_lanes(self, C::run, extents, arguments) };
             }
         }
         if const { C::IS_DEBUG_BUILD } {
@@ -52,6 +50,30 @@ impl<D: Schedule> Runner for D {
             unreachable!("an optimised build runs lane code")
         }
     }
+}
+
+// These two are apart so that they are compiled once, and not for each kernel.
+
+/// # Safety
+/// As for [`Runner::run`], of the kernel whose [`Code::run`] this is.
+#[inline(never)]
+unsafe fn run_lanes<D: Schedule>(
+    device: D,
+    run: unsafe fn(&Job<'_>, Range<usize>) -> Result<()>,
+    extents: &Extents,
+    arguments: &[*mut [u8]],
+) -> Result<()> {
+    let job = Job { extents, arguments, vector_bits: device.widest() as u32 };
+    // SAFETY: the caller's promise.
+    D::spread(extents.count(Level::Blocks), &|blocks| deep_stack::run(|| unsafe { run(&job, blocks) }))
+}
+
+fn pointers(arguments: &[Argument<'_, HostMemory>]) -> SmallVec<[*mut [u8]; 12]> {
+    let pointer = |argument: &Argument<'_, HostMemory>| match *argument {
+        Argument::Slice { memory, len, .. } => ptr::slice_from_raw_parts_mut(memory.start(), len),
+        Argument::Value(value) => ptr::slice_from_raw_parts_mut(ptr::from_ref(value).cast_mut().cast(), 1),
+    };
+    arguments.iter().map(pointer).collect()
 }
 
 /// Does each piece of work as it is submitted, which orders it with every other stream's.
@@ -91,15 +113,8 @@ impl<D: Runner> Stream for HostStream<D> {
         extents: &Extents,
         arguments: &[Argument<'_, HostMemory>],
     ) -> Result<()> {
-        let raw = |argument: &Argument<'_, HostMemory>| match *argument {
-            Argument::Slice { memory, len, .. } => ptr::slice_from_raw_parts_mut(memory.start(), len),
-            Argument::Value(value) => {
-                ptr::slice_from_raw_parts_mut(ptr::from_ref(value).cast_mut().cast(), 1)
-            }
-        };
-        let arguments: SmallVec<[_; 12]> = arguments.iter().map(raw).collect();
         // SAFETY: the caller vouches for the arguments and the extents, and they outlive this call.
-        unsafe { self.0.run::<C>(extents, &arguments) }
+        unsafe { self.0.run::<C>(extents, &pointers(arguments)) }
     }
 
     fn wait(&self) -> Result<()> {

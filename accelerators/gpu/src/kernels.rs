@@ -31,6 +31,20 @@ pub struct Kernels<F> {
     programs: Mutex<Vec<(TypeId, Arc<Program>)>>,
 }
 
+/// A kernel without its type, so that what launches it is compiled once, and not for each kernel.
+pub struct Described {
+    id: TypeId,
+    pub(crate) name: &'static str,
+    describe: fn(&mut Builder),
+}
+
+impl Described {
+    /// The kernel `C`.
+    pub fn of<C: Code>() -> Self {
+        Self { id: TypeId::of::<C>(), name: C::NAME, describe: C::describe }
+    }
+}
+
 /// The code for one launch.
 pub struct Selected<F> {
     pub(crate) function: F,
@@ -61,9 +75,14 @@ impl<F: Copy> Kernels<F> {
         Self { dialect, max_shared_bytes, by_launch: Mutex::default(), programs: Mutex::default() }
     }
 
-    /// The code of `C` for this launch. `load` compiles a source, if one is needed.
-    pub fn select<C: Code>(&self, launch: &Launch, load: &dyn Fn(&str) -> Result<F>) -> Result<Selected<F>> {
-        let kernel = self.compiled(TypeId::of::<C>(), Builder::build::<C>, launch)?;
+    /// The code for this launch. `load` compiles a source, if one is needed.
+    pub fn select(
+        &self,
+        code: &Described,
+        launch: &Launch,
+        load: &dyn Fn(&str) -> Result<F>,
+    ) -> Result<Selected<F>> {
+        let kernel = self.compiled(code, launch)?;
         let compile =
             |facts: &Facts| load(&cpp::source(&kernel.program, launch.geometry(), facts, self.dialect));
         let function = kernel.variant(launch, &compile)?;
@@ -74,19 +93,18 @@ impl<F: Copy> Kernels<F> {
         Arc::clone(&lock(&self.programs)[number].1)
     }
 
-    fn compiled(
-        &self,
-        code: TypeId,
-        build: fn(usize) -> Program,
-        launch: &Launch,
-    ) -> Result<Arc<Compiled<F>>> {
+    fn compiled(&self, described: &Described, launch: &Launch) -> Result<Arc<Compiled<F>>> {
+        let code = described.id;
         let (geometry, mut by_launch) = (launch.geometry(), lock(&self.by_launch));
         if let Some(kernel) = by_launch.get(&(code, geometry)) {
             return Ok(Arc::clone(kernel));
         }
         let mut programs = lock(&self.programs);
         let number = programs.iter().position(|(known, _)| *known == code).unwrap_or_else(|| {
-            programs.push((code, Arc::new(build(launch.extents.dims))));
+            programs.push((
+                code,
+                Arc::new(Builder::build(described.name, launch.extents.dims, described.describe)),
+            ));
             programs.len() - 1
         });
         let program = Arc::clone(&programs[number].1);

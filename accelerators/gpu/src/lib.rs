@@ -14,5 +14,5 @@ mod stream;
 pub use cpp::{Dialect, ENTRY_POINT};
 pub use device::Gpu;
 pub use driver::{Address, Driver};
-pub use kernels::{Kernels, Selected};
+pub use kernels::{Described, Kernels, Selected};
 pub use launch::Launch;

@@ -1,7 +1,7 @@
 use crate::faults::Faults;
 use crate::log::Log;
 use crate::memory::{GpuMemory, RawStream};
-use crate::{Address, Driver, Gpu, Launch, Selected};
+use crate::{Address, Described, Driver, Gpu, Launch, Selected};
 use guanaco_core::arguments::Argument;
 use guanaco_core::kernel::Code;
 use guanaco_core::{Extents, Level, Result, Stream};
@@ -15,6 +15,23 @@ pub struct GpuStream<D: Driver> {
 }
 
 impl<D: Driver> GpuStream<D> {
+    /// # Safety
+    /// As for [`Stream::launch`].
+    #[inline(never)]
+    unsafe fn submit(
+        &self,
+        code: &Described,
+        extents: &Extents,
+        arguments: &[Argument<'_, GpuMemory<D>>],
+    ) -> Result<()> {
+        let launch = Launch::new(extents, arguments, |memory, writes| memory.claim(&self.raw, writes))?;
+        let load = |source: &str| self.raw.driver().load(code.name, source);
+        let kernel = self.raw.device.0.kernels.select(code, &launch, &load)?;
+        // SAFETY: it was selected for this launch, and its buffers were claimed above.
+        let enqueue = |log| unsafe { self.enqueue(&kernel, launch, log) };
+        if kernel.prints { self.log.written_by(|log| enqueue(Some(log))) } else { enqueue(None) }
+    }
+
     /// # Safety
     /// The kernel was selected for `launch`, whose buffers this stream has claimed. It has a log if it prints.
     unsafe fn enqueue(
@@ -99,12 +116,8 @@ impl<D: Driver> Stream for GpuStream<D> {
         extents: &Extents,
         arguments: &[Argument<'_, GpuMemory<D>>],
     ) -> Result<()> {
-        let launch = Launch::new(extents, arguments, |memory, writes| memory.claim(&self.raw, writes))?;
-        let load = |source: &str| self.raw.driver().load(C::NAME, source);
-        let kernel = self.raw.device.0.kernels.select::<C>(&launch, &load)?;
-        // SAFETY: it was selected for this launch, and its buffers were claimed above.
-        let enqueue = |log| unsafe { self.enqueue(&kernel, launch, log) };
-        if kernel.prints { self.log.written_by(|log| enqueue(Some(log))) } else { enqueue(None) }
+        // SAFETY: the trait's contract.
+        unsafe { self.submit(&Described::of::<C>(), extents, arguments) }
     }
 
     fn wait(&self) -> Result<()> {

@@ -107,6 +107,11 @@ macro_rules! intrinsics {
             /// Every row.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
+            /// The row of this name.
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $(stringify!($name) => Some(Self::$name),)* _ => None }
+            }
+
             /// The names of the operands.
             pub fn operands(self) -> &'static [&'static str] {
                 match self { $(Self::$name => &[$(stringify!($operand)),*]),* }

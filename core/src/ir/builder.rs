@@ -2,7 +2,6 @@
 
 use super::{Expr, Label, MemoryId, Program, Stmt, Type, ValueId, VariableId, Word};
 use crate::intrinsic::Op;
-use crate::kernel::Code;
 use crate::{Kind, Level};
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
@@ -31,11 +30,11 @@ struct Open {
 }
 
 impl Builder {
-    /// The IR of `C`, on a grid of `dims` dimensions.
-    pub fn build<C: Code>(dims: usize) -> Program {
+    /// The IR of a kernel, on a grid of `dims` dimensions.
+    pub fn build(name: &'static str, dims: usize, describe: fn(&mut Self)) -> Program {
         let mut builder = Self::default();
-        (builder.program.name, builder.program.dims) = (C::NAME, dims);
-        C::describe(&mut builder);
+        (builder.program.name, builder.program.dims) = (name, dims);
+        describe(&mut builder);
         builder.program
     }
 

@@ -6,7 +6,8 @@ mod ranges;
 
 pub use native::{Native, Trap};
 pub use operator::ScalarOperator;
-pub use ranges::{through, until};
+pub(crate) use ranges::Upwards;
+pub use ranges::{through, until, upwards};
 
 use crate::{Index, Value};
 

@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "one function for each operator")]
 
-use crate::{Cause, Site};
+use crate::{Cause, Primitive, Site};
 
 /// Where the scalar body goes when Rust would panic.
 pub trait Trap {
@@ -11,39 +11,36 @@ pub trait Trap {
 
     /// Notes that an operation wraps, which is a fault only on request.
     fn overflow(site: &Site);
+
+    /// The same, for an operation with this result.
+    fn wrapped<T>(result: T, site: &Site) -> T {
+        Self::overflow(site);
+        result
+    }
 }
 
 macro_rules! declare {
-    ($($name:ident($right:ty) -> $output:ty;)*) => {
+    ($($name:ident -> $output:ty),*; $($shift:ident),*) => {
         /// rustc has checked the written body, so an operator that a type lacks is never reached.
-        pub trait Native: Sized {$(
-            #[doc(hidden)]
-            fn $name<H: Trap>(_: Self, _: $right, _: &Site) -> $output {
+        pub trait Native: Sized {
+            $(#[doc(hidden)]
+            fn $name<H: Trap>(_: Self, _: Self, _: &Site) -> $output {
                 unreachable!()
-            }
-        )*}
+            })*
+
+            $(#[doc(hidden)]
+            fn $shift<H: Trap, Count: Primitive>(_: Self, _: Count, _: &Site) -> Self {
+                unreachable!()
+            })*
+        }
     };
 }
 
 declare! {
-    native_add(Self) -> Self;
-    native_sub(Self) -> Self;
-    native_mul(Self) -> Self;
-    native_div(Self) -> Self;
-    native_rem(Self) -> Self;
-    native_neg(Self) -> Self;
-    native_not(Self) -> Self;
-    native_bitand(Self) -> Self;
-    native_bitor(Self) -> Self;
-    native_bitxor(Self) -> Self;
-    native_shl(u64) -> Self;
-    native_shr(u64) -> Self;
-    native_eq(Self) -> bool;
-    native_ne(Self) -> bool;
-    native_lt(Self) -> bool;
-    native_le(Self) -> bool;
-    native_gt(Self) -> bool;
-    native_ge(Self) -> bool;
+    native_add -> Self, native_sub -> Self, native_mul -> Self, native_div -> Self, native_rem -> Self, native_neg -> Self,
+    native_not -> Self, native_bitand -> Self, native_bitor -> Self, native_bitxor -> Self,
+    native_eq -> bool, native_ne -> bool, native_lt -> bool, native_le -> bool, native_gt -> bool, native_ge -> bool;
+    native_shl, native_shr
 }
 
 macro_rules! total {
@@ -66,14 +63,26 @@ macro_rules! total {
 }
 
 macro_rules! wrapping {
-    ($($name:ident($a:ident, $b:ident: $right:ty) = $overflowing:expr;)*) => {$(
+    ($($name:ident($a:ident, $b:ident) = $overflowing:expr;)*) => {$(
         #[inline(always)]
-        fn $name<H: Trap>($a: Self, $b: $right, site: &Site) -> Self {
-            let result = $overflowing;
-            if result.1 {
+        fn $name<H: Trap>($a: Self, $b: Self, site: &Site) -> Self {
+            match $overflowing {
+                (result, false) => result,
+                _ => H::wrapped($overflowing.0, site),
+            }
+        }
+    )*};
+}
+
+macro_rules! shifting {
+    ($($name:ident $operator:tt),*) => {$(
+        #[inline(always)]
+        fn $name<H: Trap, Count: Primitive>(a: Self, count: Count, site: &Site) -> Self {
+            let count = Count::raw_bits(count);
+            if count >= Self::BITS as u64 {
                 H::overflow(site);
             }
-            result.0
+            a $operator (count & const { Self::BITS as u64 - 1 })
         }
     )*};
 }
@@ -84,7 +93,7 @@ macro_rules! dividing {
         fn $name<H: Trap>(a: Self, b: Self, site: &Site) -> Self {
             if b == 0 {
                 H::fault(Cause::DivisionByZero, site);
-            } else if Self::MIN != 0 && b == !0 && a == Self::MIN {
+            } else if const { Self::MIN != 0 } && b == !0 && a == Self::MIN {
                 H::fault(Cause::DivisionOverflow, site);
             }
             a $operator b
@@ -98,13 +107,12 @@ macro_rules! integers {
             total!(compared);
             total!(bitwise);
             dividing!(native_div /, native_rem %);
+            shifting!(native_shl <<, native_shr >>);
             wrapping! {
-                native_add(a, b: Self) = a.overflowing_add(b);
-                native_sub(a, b: Self) = a.overflowing_sub(b);
-                native_mul(a, b: Self) = a.overflowing_mul(b);
-                native_neg(a, _b: Self) = a.overflowing_neg();
-                native_shl(a, count: u64) = (a << (count & (Self::BITS as u64 - 1)), count >= Self::BITS as u64);
-                native_shr(a, count: u64) = (a >> (count & (Self::BITS as u64 - 1)), count >= Self::BITS as u64);
+                native_add(a, b) = a.overflowing_add(b);
+                native_sub(a, b) = a.overflowing_sub(b);
+                native_mul(a, b) = a.overflowing_mul(b);
+                native_neg(a, _b) = a.overflowing_neg();
             }
         }
     )*};

@@ -12,30 +12,27 @@ use std::cmp::Ordering;
     message = "a kernel has no such operator for `{Self}` and `{R}`",
     note = "put `#[device]` on the operator's `impl`"
 )]
-pub trait ScalarOperator<O, R = Self> {
+pub trait ScalarOperator<H: Trap, O, R = Self>: Sized {
     /// The result.
     type Output: Value;
 
-    /// Applies it.
-    fn apply<H: Trap>(left: Self, right: R, site: &'static Site) -> Self::Output;
+    /// Applies it. As a method it would add a call, whose arguments a debug build stores even when it is inlined.
+    const APPLY: fn(Self, R, &'static Site) -> Self::Output;
 }
 
 macro_rules! operator {
-    ([$($generics:tt)*] $op:ty, $left:ty, $right:ty => $output:ty, |$a:pat_param, $b:pat_param, $site:pat_param| $result:expr) => {
-        impl<$($generics)*> ScalarOperator<$op, $right> for $left {
+    ([$($generics:tt)*] $op:ty, $left:ty, $right:ty => $output:ty, $apply:expr) => {
+        impl<H: Trap, $($generics)*> ScalarOperator<H, $op, $right> for $left {
             type Output = $output;
 
-            #[inline(always)]
-            fn apply<H: Trap>($a: Self, $b: $right, $site: &'static Site) -> $output {
-                $result
-            }
+            const APPLY: fn(Self, $right, &'static Site) -> $output = $apply;
         }
     };
 }
 
 macro_rules! of_primitives {
     ($output:ty: $($op:ty, $native:ident;)*) => {$(
-        operator!([T: Primitive] $op, T, T => $output, |a, b, site| T::$native::<H>(a, b, site));
+        operator!([T: Primitive] $op, T, T => $output, T::$native::<H>);
     )*};
 }
 
@@ -55,7 +52,7 @@ of_primitives!(bool: eq, native_eq; ne, native_ne; lt, native_lt; le, native_le;
 
 macro_rules! shifts {
     ($($op:ty, $native:ident;)*) => {$(
-        operator!([T: Integer, R: Integer] $op, T, R => T, |a, count, site| T::$native::<H>(a, R::raw_bits(count), site));
+        operator!([T: Integer, R: Integer] $op, T, R => T, T::$native::<H, R>);
     )*};
 }
 
@@ -76,18 +73,17 @@ of_complex!(add + +=, sub - -=, mul * *=, div / /=);
 operator!([T: Real] neg, Complex<T>, Complex<T> => Complex<T>, |a, _, _| -a);
 
 /// A type that can be compared with itself.
-pub trait Equal: Value + ScalarOperator<eq, Output = bool> {}
+pub trait Equal<H: Trap>: Value + ScalarOperator<H, eq, Output = bool> {}
 
-impl<T: Value + ScalarOperator<eq, Output = bool>> Equal for T {}
+impl<H: Trap, T: Value + ScalarOperator<H, eq, Output = bool>> Equal<H> for T {}
 
-#[inline]
-fn equal<H: Trap, T: Equal>(a: T, b: T, site: &'static Site) -> bool {
-    T::apply::<H>(a, b, site)
+fn equal<H: Trap, T: Equal<H>>(a: T, b: T, site: &'static Site) -> bool {
+    T::APPLY(a, b, site)
 }
 
 macro_rules! equalities {
-    ($($generics:tt $ty:ty, |$a:ident, $b:ident, $site:pat_param| $equal:expr;)*) => {$(
-        operator!($generics eq, $ty, $ty => bool, |$a, $b, $site| $equal);
+    ($($generics:tt $ty:ty, $equal:expr;)*) => {$(
+        operator!($generics eq, $ty, $ty => bool, $equal);
         operator!($generics ne, $ty, $ty => bool, |a, b, site| !equal::<H, _>(a, b, site));
     )*};
 }
@@ -96,11 +92,13 @@ equalities! {
     [] Ordering, |a, b, _| a == b;
     [T: Real] Complex<T>, |a, b, _| a == b;
     [I: Index, D: Dim] Vector<I, D>, |a, b, _| a == b;
-    [T: Equal] Option<T>, |a, b, site| a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| equal::<H, _>(a, b, site));
-    [T: Equal, const N: usize] [T; N], |a, b, site| a.into_iter().zip(b).all(|(a, b)| equal::<H, _>(a, b, site));
-    [A: Equal, B: Equal] (A, B), |a, b, site| equal::<H, _>(a.0, b.0, site) && equal::<H, _>(a.1, b.1, site);
-    [A: Equal, B: Equal, C: Equal] (A, B, C), |a, b, site| equal::<H, _>(((a.0, a.1), a.2), ((b.0, b.1), b.2), site);
-    [A: Equal, B: Equal, C: Equal, D: Equal] (A, B, C, D), |a, b, site| {
+    [T: Equal<H>] Option<T>, |a, b, site| a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| equal::<H, _>(a, b, site));
+    [T: Equal<H>, const N: usize] [T; N], |a, b, site| a.into_iter().zip(b).all(|(a, b)| equal::<H, _>(a, b, site));
+    [A: Equal<H>, B: Equal<H>] (A, B), |a, b, site| equal::<H, _>(a.0, b.0, site) && equal::<H, _>(a.1, b.1, site);
+    [A: Equal<H>, B: Equal<H>, C: Equal<H>] (A, B, C), |a, b, site| {
+        equal::<H, _>(((a.0, a.1), a.2), ((b.0, b.1), b.2), site)
+    };
+    [A: Equal<H>, B: Equal<H>, C: Equal<H>, D: Equal<H>] (A, B, C, D), |a, b, site| {
         equal::<H, _>(((a.0, a.1), (a.2, a.3)), ((b.0, b.1), (b.2, b.3)), site)
     };
 }

@@ -52,3 +52,44 @@ impl<R: DoubleEndedIterator> DoubleEndedIterator for Counted<R> {
 }
 
 impl<R: Iterator> ExactSizeIterator for Counted<R> {}
+
+/// Iterates over `(start..end).step_by(step)`.
+#[inline(always)]
+pub fn upwards<T: Integer>(range: Range<T>, step: usize) -> impl Iterator<Item = T> {
+    T::upwards(range.start, range.end, step)
+}
+
+/// Unlike Rust's own ranges, it makes no call in a debug build.
+pub struct Upwards<T> {
+    pub(crate) next: T,
+    pub(crate) end: T,
+    pub(crate) step: usize,
+}
+
+macro_rules! upwards {
+    ($($ty:ty),*) => {$(
+        impl Iterator for Upwards<$ty> {
+            type Item = $ty;
+
+            #[inline(always)]
+            fn next(&mut self) -> Option<$ty> {
+                let now = self.next;
+                if now >= self.end {
+                    return None;
+                }
+                self.next = if self.step == 1 { now + 1 } else { self.leap() };
+                Some(now)
+            }
+        }
+
+        impl Upwards<$ty> {
+            #[inline(always)]
+            fn leap(&self) -> $ty {
+                let next = self.next as i128 + self.step as i128;
+                if next < self.end as i128 { next as $ty } else { self.end }
+            }
+        }
+    )*};
+}
+
+upwards!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);

@@ -90,5 +90,5 @@ pub fn promise(bounds: &mut Bounds) {
 fn both(operator: TokenStream, right: Option<TokenStream>, output: Option<TokenStream>) -> TokenStream {
     let (right, output) = (right.iter(), output.iter());
     let arguments = quote!(#operator #(, #right)* #(, Output = #output)*);
-    quote!(#Rt::Value + #Rt::operate::Operator<#arguments> + #Rt::scalar::ScalarOperator<#arguments>)
+    quote!(#Rt::Value + #Rt::operate::Operator<#arguments> + #Rt::scalar::ScalarOperator<#Rt::instrumented::Faults, #arguments>)
 }

@@ -103,15 +103,14 @@ fn as_value(source: &Source) -> Option<TokenStream> {
         #Rt::without_fields!(#name);
 
         #quiet
-        impl #generics #Rt::scalar::ScalarOperator<#Rt::operator::Call, #tuple> for #name #clause {
+        impl #generics #Rt::scalar::ScalarOperator<#Rt::instrumented::Faults, #Rt::operator::Call, #tuple> for #name #clause {
             type Output = #result;
 
-            #[inline(always)]
-            fn apply<__Trap: #Rt::scalar::Trap>(_: Self, __given: #tuple, _: &'static #Rt::Site) -> #result {
+            const APPLY: fn(Self, #tuple, &'static #Rt::Site) -> #result = |_, __given, _| {
                 // The written function counts as used.
                 let _ = #name #turbofish;
                 #name::scalar #turbofish(#(__given.#fields),*)
-            }
+            };
         }
 
         #quiet

@@ -1,11 +1,11 @@
 //! `#[kernel]`: a function that binds the arguments, with the three products inside it.
 
+use super::binding::Bound;
 use super::twins::{Source, inlined};
 use super::{instance, quiet};
 use crate::emit::{self, Rt};
 use crate::parse::Role;
 use crate::parse::signature::{self, Parameter, ParameterKind};
-use crate::tree::Operand;
 use crate::{ir, lanes, scalar};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -40,18 +40,14 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
     };
     let device = quote!(<#acc as #Rt::Acc<#index>>::Device);
 
-    let mut bound = Bound::default();
-    for (at, (parameter, operand)) in parameters.iter().zip(&function.parameters).skip(1).enumerate() {
-        bound.add(at, parameter, *operand, &device);
-    }
-    let Bound { inputs, held, bound, names, received, on_lanes, passed } = bound;
+    let Bound { inputs, held, bound, names, received, passed, .. } =
+        Bound::of(&parameters, &function, &device);
 
     let mut as_written = scalar::function(original)?;
     let attributes = std::mem::take(&mut as_written.attrs);
     as_written.vis = Visibility::Inherited;
     let (declaration, instance) = instance(&written.sig.generics);
     let describe = ir::body(&function, Some(index), &instance);
-    let block = lanes::body(&function, Some(index), &instance);
     let instrumented = scalar::body(&written, &parameters, &function, &instance);
     let watched = written
         .sig
@@ -59,13 +55,24 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
         .iter()
         .zip(&parameters)
         .map(|(input, parameter)| scalar::parameter(input, &parameter.pattern, &parameter.kind));
-    let (visibility, name, quiet, inlined) = (&written.vis, &written.sig.ident, quiet(), inlined());
+    let (visibility, name, quiet) = (&written.vis, &written.sig.ident, quiet());
+    let has_lanes = if cfg!(feature = "debug-lanes") { quote!(all()) } else { quote!(not(debug_assertions)) };
     let end = emit::site(written.block.brace_token.span.close());
     let (generics, _, clause) = written.sig.generics.split_for_impl();
+    // rustc divides its work by module, but not by one that is inside a function.
+    let entry = format_ident!("__entry_{}", name);
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     let text = ext::IdentExt::unraw(name).to_string();
     // SAFETY, of each block that takes an argument: the arguments and the parameters come from one list. rustc checks
     // on the written body that nothing is stored through a `&[T]`.
     Ok(quote! {
+        #(#conditions)*
+        #[cfg(#has_lanes)]
+        #quiet
+        mod #entry {
+            #Rt::lanes::entry_points!();
+        }
+
         #(#attributes)*
         #visibility fn #name #generics (#(#inputs),*) -> impl #Rt::Kernel<Acc = #acc, Device = #device> #clause {
             #[allow(dead_code)]
@@ -73,16 +80,15 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
 
             #declaration
 
-            #quiet
-            mod __entry {
-                #Rt::lanes::entry_points!();
-            }
+            #[cfg(#has_lanes)]
+            #Rt::lane_code! { #named }
 
             #quiet
             impl #generics #Rt::kernel::Code for #instance #clause {
                 const NAME: &'static str = #text;
                 const IS_DEBUG_BUILD: bool = ::core::cfg!(debug_assertions);
 
+                #[cold]
                 fn describe(__builder: &mut #Rt::ir::Builder) {
                     let (__acc, __from) = (::core::marker::PhantomData::<#acc>, &mut *__builder);
                     #(let #names = #received;)*
@@ -99,8 +105,9 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
                 }
 
                 unsafe fn run(__job: &#Rt::kernel::Job<'_>, __blocks: ::core::ops::Range<usize>) -> #Rt::Result<()> {
-                    // SAFETY: the caller's promise.
-                    unsafe { __entry::run::<Self>(__job, __blocks) }
+                    #[cfg(#has_lanes)]
+                    return unsafe { #entry::run::<Self>(__job, __blocks) };
+                    ::core::unreachable!("a debug build runs the scalar body")
                 }
             }
 
@@ -110,26 +117,39 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
                 fn #name(#(#watched),*) -> bool { #instrumented }
             }
 
-            #quiet
-            impl #generics #Rt::lanes::Body for #instance #clause {
-                const DIMS: usize = #Rt::dims::<<#acc as #Rt::Acc<#index>>::Dim>();
-
-                #inlined
-                unsafe fn block<__Isa: #Rt::lanes::Isa>(__block: &#Rt::lanes::Block<'_, __Isa>) -> ::core::option::Option<()> {
-                    let (__acc, __crowd) = (::core::marker::PhantomData::<#acc>, #Rt::lanes::Crowd::EVERYONE);
-                    let __from = &mut __block.arguments();
-                    #(let #names = #received;)*
-                    #(#on_lanes)*
-                    #block
-                }
-            }
-
             let __held = (#(#held,)*);
             unsafe {
                 #Rt::kernel::Call::<#acc, #instance, #device, _>::new(__held, |__held, __device, __list| {
                     #(#bound;)*
                     #Rt::Result::Ok(())
                 })
+            }
+        }
+    })
+}
+
+/// A kernel's lane code, for inside its function. It is a macro of its own so that a debug build never expands it.
+pub fn lane_code(named: &ItemFn) -> Result<TokenStream> {
+    let Source { written, parameters, function } = Source::new(named, Role::Kernel)?;
+    let ParameterKind::Acc { ty: acc, index } = &parameters[0].kind else {
+        unreachable!("it has been checked")
+    };
+    let Bound { names, received, on_lanes, .. } = Bound::of(&parameters, &function, &quote!(_));
+    let ((_, instance), (generics, _, clause)) =
+        (instance(&written.sig.generics), written.sig.generics.split_for_impl());
+    let (block, quiet, inlined) = (lanes::body(&function, Some(index), &instance), quiet(), inlined());
+    Ok(quote! {
+        #quiet
+        impl #generics #Rt::lanes::Body for #instance #clause {
+            const DIMS: usize = #Rt::dims::<<#acc as #Rt::Acc<#index>>::Dim>();
+
+            #inlined
+            unsafe fn block<__Isa: #Rt::lanes::Isa>(__block: &#Rt::lanes::Block<'_, __Isa>) -> ::core::option::Option<()> {
+                let (__acc, __crowd) = (::core::marker::PhantomData::<#acc>, #Rt::lanes::Crowd::EVERYONE);
+                let __from = &mut __block.arguments();
+                #(let #names = #received;)*
+                #(#on_lanes)*
+                #block
             }
         }
     })
@@ -163,69 +183,4 @@ fn check_signature(written: &ItemFn, parameters: &[Parameter]) -> Result<()> {
         return Err(Error::new_spanned(&typed.ty, message));
     }
     Ok(())
-}
-
-/// Each parameter after `acc`, at each step of its way.
-#[derive(Default)]
-struct Bound {
-    /// As the host passes it.
-    inputs: Vec<TokenStream>,
-    held: Vec<TokenStream>,
-    /// Adds it to `__list`.
-    bound: Vec<TokenStream>,
-    /// What a product calls it, and how that takes it `__from` a receiver.
-    names: Vec<TokenStream>,
-    received: Vec<TokenStream>,
-    on_lanes: Vec<TokenStream>,
-    /// As each thread of the scalar body is given it.
-    passed: Vec<TokenStream>,
-}
-
-impl Bound {
-    fn add(&mut self, at: usize, parameter: &Parameter, operand: Operand, device: &TokenStream) {
-        let given: Ident = match &parameter.pattern {
-            Pat::Ident(name) => name.ident.clone(),
-            _ => format_ident!("argument{at}"),
-        };
-        let (field, receiver) = (Index::from(at), quote!(#Rt::arguments::Receiver));
-        let name = operand.memory().map_or_else(|| operand.tokens("v"), |memory| quote!(#memory));
-        let (mut held, mut bound) =
-            (quote!(#given), quote!(#Rt::arguments::Bind::bind(&__held.#field, __device, __list)?));
-        let (input, received, passed) = match &parameter.kind {
-            ParameterKind::Slice { element, writable } => {
-                let (borrow, take) =
-                    if *writable { (quote!(&mut), quote!(slice_mut)) } else { (quote!(&), quote!(slice)) };
-                (
-                    quote!(#borrow #Rt::Buffer<#element, #device>),
-                    quote!(unsafe { #receiver::#take::<#element>(__from) }),
-                    quote!(#name),
-                )
-            }
-            ParameterKind::Fields { ty, .. } => {
-                let arguments = quote!(<#ty as #Rt::arguments::Arguments>);
-                held = quote!(::core::convert::identity::<#arguments::Host<'_, #device>>(#given));
-                // SAFETY, of the copy: one thread has ended before the next is given these references.
-                let (received, passed) = (
-                    quote!(&unsafe { #Rt::arguments::Fields::<#ty, _>::receive(__from) }),
-                    quote!(unsafe { ::core::ptr::read(#name) }),
-                );
-                (super::derive::host_form(ty, device), received, passed)
-            }
-            ParameterKind::Value(ty) => {
-                let stored = operand.tokens("stored");
-                self.on_lanes.push(quote!(let #stored = #name.stored();));
-                bound = quote!(#Rt::arguments::bind_value(&__held.#field, __list));
-                (quote!(#ty), quote!(unsafe { #receiver::value::<#ty>(__from) }), quote!(#name))
-            }
-            ParameterKind::Acc { .. } | ParameterKind::Reference { .. } => {
-                unreachable!("these have been refused")
-            }
-        };
-        self.inputs.push(quote!(#given: #input));
-        self.held.push(held);
-        self.bound.push(bound);
-        self.names.push(name);
-        self.received.push(received);
-        self.passed.push(passed);
-    }
 }

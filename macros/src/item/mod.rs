@@ -1,5 +1,6 @@
 //! The items that each attribute expands to, around the three products.
 
+mod binding;
 mod bounds;
 mod derive;
 mod helper;
@@ -11,7 +12,7 @@ mod twins;
 
 pub use derive::{arguments, enumeration, structure};
 pub use helper::helper;
-pub use kernel::kernel;
+pub use kernel::{kernel, lane_code};
 pub use library::{intrinsic_methods, library};
 pub use methods::{implementation, trait_definition};
 

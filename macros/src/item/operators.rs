@@ -177,13 +177,13 @@ fn operator(method: &ItemFn, block: &ItemImpl, author: Author) -> Result<TokenSt
         let (result, returns) = ((role == Role::Assigning).then(|| quote!(; __left)), &written.sig.output);
         quote! {
             #quiet
-            impl #generics #Rt::scalar::ScalarOperator<#marker, #right> for #left #clause {
+            impl #generics #Rt::scalar::ScalarOperator<#Rt::instrumented::Faults, #marker, #right> for #left #clause {
                 type Output = #output;
 
-                fn apply<__Trap: #Rt::scalar::Trap>(mut __left: Self, __right: #right, _: &'static #Rt::Site) -> #output {
+                const APPLY: fn(Self, #right, &'static #Rt::Site) -> #output = |mut __left, __right, _| {
                     #check
                     (|#(#inputs),*| #returns { #body })(#(#given),*) #result
-                }
+                };
             }
         }
     });

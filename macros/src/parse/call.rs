@@ -44,6 +44,12 @@ fn owner(function: &ExprPath) -> Option<TokenStream> {
         .then(|| quote!(#colons #(#prefix)::*))
 }
 
+fn allocates(function: &ExprPath) -> bool {
+    let owners =
+        ["Box", "Vec", "VecDeque", "String", "Rc", "Arc", "HashMap", "HashSet", "BTreeMap", "BTreeSet"];
+    function.path.segments.iter().any(|segment| owners.iter().any(|owner| segment.ident == owner))
+}
+
 /// What a call is to.
 pub enum Called<'a> {
     /// Something that the host works out, such as `T::zero()`.
@@ -132,6 +138,9 @@ impl Parser<'_> {
                 if path.is_ident(&self.signature.ident) && self.role == Role::Helper =>
             {
                 refuse(path, "kernels cannot recurse; use a loop")
+            }
+            Some(Called::Helper(_, Callee::Associated(function))) if allocates(&function) => {
+                refuse(&call.func, "kernels cannot allocate; use an array, a shared array or a buffer")
             }
             Some(Called::Helper(name, callee)) => self.helper_call(callee, name, None, &call.args),
         }

@@ -43,17 +43,13 @@ pub fn is_among(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|known| known == name)
 }
 
-fn row(name: &str) -> Option<Op> {
-    Op::ALL.iter().copied().find(|op| format!("{op:?}") == name)
-}
-
 pub fn method_kind(name: &str) -> MethodKind {
     // Every intrinsic wraps already.
     let wrapping =
         name.strip_prefix("wrapping_").filter(|plain| is_among("add sub mul neg abs shl shr", plain));
-    match wrapping.or(name.starts_with("rotate_").then_some(name)).and_then(row) {
+    match wrapping.or(name.starts_with("rotate_").then_some(name)).and_then(Op::named) {
         Some(op) => MethodKind::OfIntegers(op),
-        None if row(name).is_some() && !is_among(NOT_METHODS, name) => MethodKind::Numeric,
+        None if Op::named(name).is_some() && !is_among(NOT_METHODS, name) => MethodKind::Numeric,
         None if is_among(IN_THE_LIBRARY, name) || is_among(FAULTING, name) => MethodKind::Numeric,
         None if is_among(options::METHODS, name) => MethodKind::OfOptions,
         None if is_among("len swap", name) => MethodKind::OfArrays,
@@ -64,7 +60,7 @@ pub fn method_kind(name: &str) -> MethodKind {
 
 /// Whether the operator or numeric method of this name can fault on primitives.
 pub fn can_fault(name: &str) -> bool {
-    is_among(FAULTING, name) || row(name).is_some_and(|op| op.divides() || op == Op::clamp)
+    is_among(FAULTING, name) || Op::named(name).is_some_and(|op| op.divides() || op == Op::clamp)
 }
 
 /// `num-traits` takes some operands by reference.

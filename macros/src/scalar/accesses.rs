@@ -53,7 +53,14 @@ impl Watcher {
     }
 
     fn watched(&mut self, place: &mut Expr, writes: bool) {
-        if let Some(site) = self.place(place).map(emit::site) {
+        // The usual case, in which a view sees all of the access, costs a debug build less.
+        if let Expr::Index(ExprIndex { expr, index, .. }) = place
+            && !has_subscript(expr)
+        {
+            self.visit_expr_mut(expr);
+            self.visit_expr_mut(index);
+            **index = parse_quote_spanned!(located(index)=> #Rt::instrumented::Whole(#index));
+        } else if let Some(site) = self.place(place).map(emit::site) {
             *place = match writes {
                 true => {
                     parse_quote_spanned!(located(place)=> (*#Rt::instrumented::write(__is_watched, &mut #place, #site)))
@@ -102,6 +109,10 @@ impl VisitMut for Watcher {
 fn ordinary_method(twin: &Ident) -> Option<Ident> {
     let name = twin.to_string().strip_prefix("__scalar_")?.to_string();
     (method_kind(&name) == MethodKind::Ordinary).then(|| format_ident!("{name}", span = twin.span()))
+}
+
+fn has_subscript(place: &mut Expr) -> bool {
+    matches!(place, Expr::Index(_)) || whole(place).is_some_and(has_subscript)
 }
 
 fn is_rooted_in_a_name(place: &mut Expr) -> bool {

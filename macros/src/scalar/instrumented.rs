@@ -4,7 +4,7 @@
 use super::written::make_iterable;
 use super::{accesses, located, meetings};
 use crate::emit::{self, Rt};
-use crate::parse::signature::{self, Parameter, ParameterKind};
+use crate::parse::signature::{Parameter, ParameterKind};
 use crate::parse::{Called, MethodKind, acc_shorthand, bare, called, intrinsic_of_operator, method_kind};
 use crate::tree::{Dispatch, Function, Note};
 use proc_macro2::{Span, TokenStream};
@@ -49,23 +49,33 @@ pub fn body(
         quote!(let __is_watched = #is_watched;)
     });
     let (witnesses, entry) = (barriers.witnesses(), emit::site(written.sig.ident.span()));
-    let preamble = quote!(use #Rt::in_scope::*; #watch #witnesses);
+    let acc = named(parameters, |kind| matches!(kind, ParameterKind::Acc { .. }))
+        .filter(|_| barriers.are_possible());
+    let acc = acc.map(|acc| quote!(let __acc = #acc;));
+    let preamble = quote!(use #Rt::in_scope::*; #acc #watch #witnesses);
     if is_kernel {
         quote!(#preamble let () = #body; false)
-    } else if signature::acc(parameters).is_some() {
+    } else if barriers.are_possible() {
         // Threads that make different calls of one helper have parted, although they reach the same barrier.
-        quote!(#preamble #Rt::instrumented::meet!(#barriers, 0, #entry); #body)
+        let meeting = meetings::meet(&barriers, quote!(0), entry);
+        quote!(#preamble #meeting #body)
     } else {
         quote!(#preamble #body)
     }
 }
 
+/// The first parameter of some kind that has a name.
+fn named(parameters: &[Parameter], is_wanted: fn(&ParameterKind) -> bool) -> Option<&Ident> {
+    parameters.iter().find_map(|parameter| match &parameter.pattern {
+        Pat::Ident(name) if is_wanted(&parameter.kind) => Some(&name.ident),
+        _ => None,
+    })
+}
+
 /// The quickest way to ask whether the launch looks for races.
 fn is_watched(parameters: &[Parameter]) -> TokenStream {
-    let knows = parameters.iter().find_map(|Parameter { pattern, kind }| match (pattern, kind) {
-        (Pat::Ident(name), ParameterKind::Acc { .. } | ParameterKind::Slice { .. }) => Some(&name.ident),
-        _ => None,
-    });
+    let knows =
+        named(parameters, |kind| matches!(kind, ParameterKind::Acc { .. } | ParameterKind::Slice { .. }));
     knows.map_or(quote!(#Rt::instrumented::is_watching()), |name| quote!(#name.is_watched()))
 }
 
@@ -190,6 +200,27 @@ impl Instrumenter<'_> {
         }
     }
 
+    fn iterate(&self, iterable: &mut Expr) {
+        let checked = |step: &mut Expr, span| {
+            self.subscript(step, span);
+            *step = parse_quote_spanned!(located(step)=> #Rt::instrumented::step(#step));
+        };
+        let (range, step) = match bare(iterable) {
+            Expr::MethodCall(call) if call.method == "step_by" => {
+                let mut step = call.args[0].clone();
+                checked(&mut step, call.method.span());
+                (bare(&call.receiver), step)
+            }
+            other => (other, parse_quote!(1)),
+        };
+        match range {
+            Expr::Range(ExprRange { limits: RangeLimits::HalfOpen(_), .. }) => {
+                *iterable = parse_quote_spanned!(located(range)=> #Rt::scalar::upwards(#range, #step));
+            }
+            _ => make_iterable(iterable, &checked),
+        }
+    }
+
     /// Visits what a `for` goes over, whose methods are those of ranges.
     fn range(&mut self, range: &mut Expr) {
         match range {
@@ -217,10 +248,7 @@ impl VisitMut for Instrumenter<'_> {
             }
             Expr::ForLoop(repeat) => {
                 self.range(&mut repeat.expr);
-                make_iterable(&mut repeat.expr, &|step, span| {
-                    self.subscript(step, span);
-                    *step = parse_quote_spanned!(located(step)=> #Rt::instrumented::step(#step));
-                });
+                self.iterate(&mut repeat.expr);
                 return self.visit_block_mut(&mut repeat.body);
             }
             _ => visit_mut::visit_expr_mut(self, expr),

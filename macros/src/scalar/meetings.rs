@@ -12,7 +12,7 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
-/// Also passes the result of each call that takes `acc` through a witness. Gives all the barriers of the body.
+/// The body must have `__acc` in scope. Also passes the result of each call that takes `acc` through a witness. Gives all the barriers of the body.
 pub fn mark(body: &mut Block, is_kernel: bool, notes: &Notes) -> Barriers {
     let mut calls = Calls { notes, found: Barriers::default() };
     calls.visit_block_mut(body);
@@ -20,6 +20,11 @@ pub fn mark(body: &mut Block, is_kernel: bool, notes: &Notes) -> Barriers {
         Marker { is_kernel, notes, count: 0 }.visit_block_mut(body);
     }
     calls.found
+}
+
+/// A statement that later rewrites leave alone, since it is a macro's.
+pub fn meet(barriers: &Barriers, which: TokenStream, site: TokenStream) -> TokenStream {
+    quote!(#Rt::instrumented::meet!(__acc, #barriers, #which, #site);)
 }
 
 fn is_barrier(expr: &Expr, notes: &Notes) -> bool {
@@ -83,7 +88,7 @@ impl Marker<'_> {
 
     fn meeting(&mut self, barriers: &Barriers, span: Span) -> TokenStream {
         let (which, site) = (self.outcome(), emit::site(span));
-        quote!(#Rt::instrumented::meet!(#barriers, #which, #site);)
+        meet(barriers, quote!(#which), site)
     }
 
     /// A thread that leaves the kernel sits out what follows, so it need not agree with the rest.
@@ -108,7 +113,8 @@ impl Marker<'_> {
         for (at, arm) in arms.iter_mut().enumerate() {
             if !self.only_returns(arm) {
                 let (some_left, own) = (from(at), self.outcome());
-                *arm = parse_quote_spanned!(located(arm)=> { #Rt::instrumented::meet!(#any, if #some_left { #own } else { #none_left }, #site); #arm });
+                let meeting = meet(&any, quote!(if #some_left { #own } else { #none_left }), site.clone());
+                *arm = parse_quote_spanned!(located(arm)=> { #meeting #arm });
             }
         }
     }

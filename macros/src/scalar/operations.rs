@@ -24,7 +24,7 @@ impl Instrumenter<'_> {
         let (operator, site) = (emit::operator(dispatch, name), self.site(name.span()));
         let (left, right) = (self.operand(left), self.operand(right));
         parse_quote_spanned!(located(name)=>
-            #Rt::scalar::ScalarOperator::<#operator, _>::apply::<#Rt::instrumented::Faults>(#left, #right, #site))
+            <_ as #Rt::scalar::ScalarOperator<#Rt::instrumented::Faults, #operator, _>>::APPLY(#left, #right, #site))
     }
 
     pub(super) fn unary(&self, name: &Ident, operand: &Expr) -> Expr {

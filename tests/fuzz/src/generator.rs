@@ -3,7 +3,8 @@
 
 use fastrand::Rng;
 
-pub const INTEGERS: &[&str] = &["u32", "usize", "i32", "u8", "i64", "u32", "usize", "i16"];
+pub const INTEGERS: &[&str] =
+    &["u32", "usize", "i32", "u8", "i64", "u32", "usize", "i16", "u64", "i8", "u16"];
 pub const FLOATS: &[&str] = &["f32", "f64"];
 
 #[derive(Clone)]
@@ -126,6 +127,6 @@ pub fn module(seed: u64) -> String {
     }
     let parameters = "acc: &A, out: &mut [u64], reals: &mut [f64], input: &[u32], floats: &[f32], n: usize";
     format!(
-        "use guanaco::prelude::*;\nuse crate::compare::{{Duo, step_towards}};\n{helpers}#[kernel]\npub fn kernel<A: Acc<Dim = U2>>({parameters}) {{\n{body}}}\n"
+        "use crate::library::*;\n{helpers}#[kernel]\npub fn kernel<A: Acc<Dim = U2>>({parameters}) {{\n{body}}}\n"
     )
 }

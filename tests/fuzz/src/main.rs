@@ -33,6 +33,11 @@ struct Options {
 
 const BATCH: u64 = 50;
 
+const DEPENDENCIES: &str = r#"guanaco = { path = "../..", features = ["debug-lanes", "half"] }
+half = "2"
+num-complex = "0.4"
+"#;
+
 fn main() -> Result<()> {
     let Options { count, seed, release, keep } = Options::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
@@ -41,12 +46,11 @@ fn main() -> Result<()> {
     let profile = "[profile.dev]\ndebug = false\nincremental = false\n[workspace]\n";
     fs::write(
         folder.join("Cargo.toml"),
-        format!(
-            "[package]\nname = \"batch\"\nedition = \"2024\"\n[dependencies]\nguanaco.path = \"../..\"\n{profile}"
-        ),
+        format!("[package]\nname = \"batch\"\nedition = \"2024\"\n[dependencies]\n{DEPENDENCIES}{profile}"),
     )?;
     fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock"))?;
     fs::write(folder.join("src/compare.rs"), include_str!("../compare.rs"))?;
+    fs::write(folder.join("src/library.rs"), include_str!("../library.rs"))?;
 
     for first in (seed..seed + count).step_by(BATCH as usize) {
         let seeds = first..(first + BATCH).min(seed + count);
@@ -56,7 +60,7 @@ fn main() -> Result<()> {
             .collect();
         let calls: String = seeds.clone().map(|seed| format!("({seed}, launch!(seed_{seed})),\n")).collect();
         let source = format!(
-            "#![allow(warnings, arithmetic_overflow, unconditional_panic)]\n#[macro_use] mod compare;\n{modules}fn main() {{ compare::all(&[\n{calls}]) }}\n"
+            "#![allow(warnings, arithmetic_overflow, unconditional_panic)]\n#[macro_use] mod compare;\nmod library;\n{modules}fn main() {{ compare::all(&[\n{calls}]) }}\n"
         );
         fs::write(folder.join("src/main.rs"), source)?;
         let mut cargo = Command::new(env!("CARGO"));

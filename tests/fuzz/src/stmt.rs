@@ -30,11 +30,13 @@ impl Generator {
     pub fn local(&mut self, context: &mut Context, is_mutable: bool) -> String {
         let (name, ty, uniform) = (self.name("v"), self.any_type(), self.one_in(3));
         let (value, other) = (self.expr(context, ty, 2, uniform), self.expr(context, ty, 1, false));
+        // A place may come to be named in a closure, which cannot pass `acc` on.
+        let without_acc = Context { has_acc: false, ..context.clone() };
         let (value, places) = match self.rng.u32(..8) {
             0 => (format!("({value}, {other})"), vec![format!("{name}.0"), format!("{name}.1")]),
             1 => (
                 format!("[{value}, {other}, {value}]"),
-                vec![format!("{name}[0]"), format!("{name}[{}]", self.below(context, 3, false))],
+                vec![format!("{name}[0]"), format!("{name}[{}]", self.below(&without_acc, 3, false))],
             ),
             2 => (
                 format!("Duo {{ far: {other}, near: {value} }}.turned()"),
@@ -62,6 +64,21 @@ impl Generator {
                 )
             }
             10 if context.has_buffers && can_nest => self.along_the_row(context),
+            17 if context.has_buffers && self.rng.bool() => {
+                let (start, end, back) = (
+                    self.below(context, 9, false),
+                    self.below(context, 31, false),
+                    self.below(context, 19, false),
+                );
+                format!("smear(&mut out[g * 48..][{start}..9 + {end}], {back});\n")
+            }
+            18 if self.one_in(12) => {
+                format!(
+                    "assert!({} != 7, \"at {{}}\", {});\n",
+                    self.below(context, 99, false),
+                    self.expr(context, "f32", 0, false)
+                )
+            }
             11..14 if context.depth > 0 => self.jump(context),
             16 if self.rng.bool() => {
                 let mutable: Vec<_> =
@@ -159,6 +176,12 @@ impl Generator {
                     "{helper}(acc, {a}, {b}){}",
                     if ty == takes { String::new() } else { format!(" as {ty}") }
                 )
+            });
+        }
+        if self.one_in(3) {
+            return self.assignment(context, |generator, context, ty| {
+                let sent = generator.expr(context, ty, 1, false);
+                format!("{{ let mut duo = Duo {{ near: {sent}, far: {sent} }}; duo.trade(acc); duo.far }}")
             });
         }
         let (sent, from) = (self.expr(context, "u32", 1, false), self.expr(context, "usize", 1, false));

@@ -1,6 +1,6 @@
 //! The block in hand: its arguments, its shared arrays, and where its threads are.
 
-use super::group::{self, Failure};
+use super::group;
 use super::{Arguments, Crowd, Group, Isa, Mask, Memory, Private, Val};
 use crate::host::WARP_SIZE;
 use crate::scratch::{Place, Scratch};
@@ -54,7 +54,7 @@ impl<'a, S: Isa> Block<'a, S> {
         nth: usize,
     ) -> Option<Memory<T, Private>> {
         let array = self.scratch.shared((TypeId::of::<Owner>(), nth), size_of::<[T; N]>(), self.number);
-        let start = array.map_err(|needed| group::record(Failure::SharedBytes(needed))).ok()?;
+        let start = array.map_err(group::record_shared_bytes).ok()?;
         // SAFETY: the scratch is this worker's, aligned, and was zeroed.
         Some(unsafe { Memory::new(std::ptr::slice_from_raw_parts_mut(start.cast(), N)) })
     }

@@ -19,7 +19,7 @@ pub(super) const EACH_LANE: u32 = u32::MAX;
 /// Each lane is a thread, which has done this work before or will do it again.
 pub(super) const SILENT: u32 = u32::MAX - 1;
 
-pub(super) enum Failure {
+enum Failure {
     Fault { site: Site, cause: Cause, group: usize, lane: u32 },
     SharedBytes(usize),
 }
@@ -31,8 +31,14 @@ thread_local! {
 
 #[cold]
 #[inline(never)]
-pub(super) fn record(failure: Failure) {
+fn record(failure: Failure) {
     FAILURE.set(Some(failure));
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn record_shared_bytes(needed: usize) {
+    record(Failure::SharedBytes(needed));
 }
 
 #[cold]

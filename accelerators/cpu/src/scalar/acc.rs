@@ -1,70 +1,13 @@
-//! Where the running thread is.
+//! What `acc` is in the scalar body.
 
 use super::View;
-use super::launch::Settings;
-use super::worker::{Meeting, Stop, Worker};
-use guanaco_core::{Acc, Element, Extents, Index, Level, MAX_DIMS, Origin, UnitOf, Vector, dims};
+use super::place::Place;
+use super::round::Meeting;
+use super::worker::Stop;
+use guanaco_core::{Acc, Element, Index, Level, Origin, Site, UnitOf, Vector, dims};
 use std::any::TypeId;
 use std::marker::PhantomData;
 use std::panic::Location;
-
-type Axes = [usize; MAX_DIMS];
-
-/// The next thread of a row needs only a new `thread`.
-pub(super) struct Place {
-    pub block: usize,
-    pub thread: usize,
-    /// The number of the row's first thread.
-    pub row_start: usize,
-    /// What `thread` lacks of the thread's number in the grid.
-    before: usize,
-    block_in_grid: Axes,
-    row_in_block: Axes,
-    row_in_grid: Axes,
-    extents: Extents,
-    grid_threads: Axes,
-    pub block_count: usize,
-    pub thread_count: usize,
-    elem_count: usize,
-    settings: Settings,
-}
-
-impl Place {
-    pub fn new(extents: &Extents, settings: Settings) -> Self {
-        Self {
-            block: 0,
-            thread: 0,
-            row_start: 0,
-            before: 0,
-            block_in_grid: [0; MAX_DIMS],
-            row_in_block: [0; MAX_DIMS],
-            row_in_grid: [0; MAX_DIMS],
-            extents: *extents,
-            grid_threads: std::array::from_fn(|axis| extents.blocks[axis] * extents.threads[axis]),
-            block_count: extents.count(Level::Blocks),
-            thread_count: extents.count(Level::Threads),
-            elem_count: extents.count(Level::Elems),
-            settings,
-        }
-    }
-
-    /// Gives the number of the thread after the row's last.
-    pub fn move_to(&mut self, block: usize, thread: usize) -> usize {
-        let (mut axis, row) = (self.extents.dims, self.extents.threads[self.extents.dims - 1]);
-        (self.block, self.thread, self.row_start) = (block, thread, thread - thread % row);
-        let (mut blocks, mut threads, mut first, mut stride) = (block, self.row_start, 0, 1);
-        while axis > 0 {
-            axis -= 1;
-            let (grid, side) = (self.extents.blocks[axis], self.extents.threads[axis]);
-            (self.block_in_grid[axis], blocks) = (blocks % grid, blocks / grid);
-            (self.row_in_block[axis], threads) = (threads % side, threads / side);
-            self.row_in_grid[axis] = self.block_in_grid[axis] * side + self.row_in_block[axis];
-            (first, stride) = (first + self.row_in_grid[axis] * stride, stride * grid * side);
-        }
-        self.before = first - self.row_start;
-        self.row_start + row
-    }
-}
 
 /// Answers for an `A`, on behalf of the running thread.
 #[repr(transparent)]
@@ -74,6 +17,17 @@ pub struct ScalarAcc<A, I>(Place, PhantomData<(A, I)>);
 macro_rules! spans {
     ($unit:ty, $($level:tt)*) => {
         const { matches!(<$unit>::LEVELS, $($level)*) }
+    };
+}
+
+/// The vector of what a method gives for each axis that the grid has.
+macro_rules! each_axis {
+    ($acc:ident.$method:ident) => {{
+        let first = I::from_position($acc.$method::<O, U, 0>());
+        each_axis!(first, $acc.$method, 1 2 3)
+    }};
+    ($first:ident, $acc:ident.$method:ident, $($axis:literal)*) => {
+        Vector::leading([$first, $(if const { $axis < dims::<A::Dim>() } { I::from_position($acc.$method::<O, U, $axis>()) } else { $first }),*])
     };
 }
 
@@ -93,10 +47,10 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
     /// # Safety
     /// That declaration always has this `T` and `N`.
     pub unsafe fn shared<Owner: 'static, T: Element, const N: usize>(&self, nth: usize) -> View<T> {
-        let (declaration, launch) = ((const { TypeId::of::<Owner>() }, nth), Worker::running().launch());
+        let (declaration, launch) = ((const { TypeId::of::<Owner>() }, nth), self.0.worker.launch());
         let elements = match launch.scratch.shared(declaration, const { size_of::<[T; N]>() }, self.0.block) {
             Ok(start) => std::ptr::slice_from_raw_parts_mut(start as *mut T, N),
-            Err(needed) => Worker::running().end(Stop::SharedBytes(needed)),
+            Err(needed) => self.0.worker.end(Stop::SharedBytes(needed)),
         };
         if self.is_watched() {
             launch.shadows.borrow_mut().watch(elements, true);
@@ -104,60 +58,56 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
         View { elements, len: N, is_watched: self.is_watched() }
     }
 
+    #[inline(always)]
+    pub fn decide(&self, which: u32, site: &'static Site) {
+        self.0.worker.decide(site, which);
+    }
+
+    #[inline(always)]
     #[track_caller]
     pub fn sync_block(&self) {
-        Worker::running().wait(Meeting::Barrier(Location::caller()));
+        self.0.worker.wait(Meeting::Barrier(Location::caller()));
     }
 
     #[inline(always)]
-    fn vector(axes: Axes) -> Vector<I, A::Dim> {
-        let [a, b, c, d] = axes;
-        Vector::leading([I::from_position(a), I::from_position(b), I::from_position(c), I::from_position(d)])
-    }
-
-    #[inline(always)]
-    fn axes<O: Origin, U: UnitOf<O>>(
-        &self,
-        blocks: &Axes,
-        threads: &Axes,
-        both: &Axes,
-        neither: usize,
-    ) -> Axes {
-        if spans!(U, [Level::Blocks]) {
-            *blocks
+    fn index_on<O: Origin, U: UnitOf<O>, const AXIS: usize>(&self) -> usize {
+        let mut index = if spans!(U, [Level::Blocks]) {
+            return self.0.block_in_grid[AXIS];
         } else if spans!(U, [Level::Blocks, ..]) {
-            *both
+            self.0.row_in_grid[AXIS]
         } else if spans!(U, [Level::Threads, ..]) {
-            *threads
+            self.0.row_in_block[AXIS]
         } else {
-            [neither; MAX_DIMS]
+            return 0;
+        };
+        if const { AXIS + 1 == dims::<A::Dim>() } {
+            index += self.0.thread - self.0.row_start;
         }
+        if spans!(U, [.., Level::Elems]) { index * self.0.extents.elems[AXIS] } else { index }
     }
 
     #[inline(always)]
-    fn in_unit<O: Origin, U: UnitOf<O>>(&self, axes: Axes) -> Axes {
-        let elems = &self.0.extents.elems;
-        if spans!(U, [.., Level::Elems]) {
-            [axes[0] * elems[0], axes[1] * elems[1], axes[2] * elems[2], axes[3] * elems[3]]
+    fn extent_on<O: Origin, U: UnitOf<O>, const AXIS: usize>(&self) -> usize {
+        let extent = if spans!(U, [Level::Blocks]) {
+            self.0.extents.blocks[AXIS]
+        } else if spans!(U, [Level::Blocks, ..]) {
+            self.0.grid_threads[AXIS]
+        } else if spans!(U, [Level::Threads, ..]) {
+            self.0.extents.threads[AXIS]
         } else {
-            axes
-        }
+            1
+        };
+        if spans!(U, [.., Level::Elems]) { extent * self.0.extents.elems[AXIS] } else { extent }
     }
 
     #[inline(always)]
     pub fn idx<O: Origin, U: UnitOf<O>>(&self) -> Vector<I, A::Dim> {
-        let mut axes = self.axes::<O, U>(&self.0.block_in_grid, &self.0.row_in_block, &self.0.row_in_grid, 0);
-        if spans!(U, [Level::Threads, ..] | [_, Level::Threads, ..]) {
-            axes[const { dims::<A::Dim>() - 1 }] += self.0.thread - self.0.row_start;
-        }
-        Self::vector(self.in_unit::<O, U>(axes))
+        each_axis!(self.index_on)
     }
 
     #[inline(always)]
     pub fn extent<O: Origin, U: UnitOf<O>>(&self) -> Vector<I, A::Dim> {
-        let axes =
-            self.axes::<O, U>(&self.0.extents.blocks, &self.0.extents.threads, &self.0.grid_threads, 1);
-        Self::vector(self.in_unit::<O, U>(axes))
+        each_axis!(self.extent_on)
     }
 
     #[inline(always)]
@@ -230,4 +180,15 @@ impl<I: Index> Iterator for Elements<I> {
         }
         Some(I::from_position(index))
     }
+}
+
+/// Marks the outcome of a decision. Where a barrier depends on it, the whole block must have decided alike.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! meet {
+    ($acc:ident, $encloses_barrier:expr, $which:expr, $site:expr) => {
+        if $encloses_barrier {
+            $acc.decide($which, $site);
+        }
+    };
 }

@@ -7,18 +7,19 @@
 mod acc;
 mod arithmetic;
 mod launch;
+mod place;
 mod races;
+mod round;
 mod scheduler;
 mod threads;
 mod view;
 mod worker;
 
+pub use crate::meet;
 pub use acc::ScalarAcc;
 pub use arithmetic::*;
 pub(crate) use launch::Settings;
 pub(crate) use scheduler::run;
 pub use threads::Threads;
-pub use view::{At, View, is_watching, read, touch, write};
-pub use worker::{Faults, fail, wait_at_outcome};
-
-pub use crate::meet;
+pub use view::{At, View, Whole, is_watching, read, touch, write};
+pub use worker::{Faults, fail};

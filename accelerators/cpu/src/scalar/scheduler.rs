@@ -1,9 +1,10 @@
 //! Runs blocks in order, and within one, each thread up to its next meeting. One coroutine runs thread after thread
 //! until one waits, so a kernel without barriers needs only that one.
 
-use super::acc::Place;
 use super::launch::{Launch, Settings};
-use super::worker::{Meeting, RUNNING, State, Stop};
+use super::place::Place;
+use super::round::{Meeting, Round, Went};
+use super::worker::{NOTHING, Nothing, RUNNING, State, Stop, Worker};
 use crate::host::too_much_shared;
 use crate::scratch::Scratch;
 use corosensei::Coroutine;
@@ -23,31 +24,31 @@ type Body = unsafe fn() -> !;
 
 /// A worker. Its frames hold nothing that needs dropping, so it is abandoned without unwinding.
 struct Started {
-    coroutine: Option<Coroutine<(), (), (), DefaultStack>>,
+    coroutine: Option<Coroutine<Nothing, Nothing, Nothing, DefaultStack>>,
     state: *mut State,
 }
 
 impl Started {
     /// # Safety
     /// As for [`run`], and the launch outlives the result.
-    unsafe fn new(launch: &Launch<'_>, body: Body) -> Result<Self> {
+    unsafe fn new(launch: &Launch<'_>, round: *mut Round, body: Body) -> Result<Self> {
         let stack = IDLE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
         let stack = stack.map_err(|_| Error::OutOfMemory { bytes: STACK_BYTES as u128 })?;
         let state = Box::into_raw(Box::new(State {
             place: Place::new(launch.extents, launch.settings),
             row_end: 0,
             goes_on: false,
-            ended: None,
-            end: None,
-            meeting: None,
+            waits: false,
             stop: None,
+            round,
+            passed: 0,
             views: Vec::with_capacity(launch.arguments.len()),
             launch: std::ptr::from_ref(launch).cast(),
             yielder: std::ptr::null(),
         }));
         // SAFETY: the caller's promise, and the yielder lives as long as its coroutine.
-        let coroutine = Coroutine::with_stack(stack, move |yielder, ()| unsafe {
-            (*state).yielder = yielder;
+        let coroutine = Coroutine::with_stack(stack, move |yielder, _| unsafe {
+            ((*state).yielder, (*state).place.worker) = (yielder, Worker(state));
             body()
         });
         Ok(Self { coroutine: Some(coroutine), state })
@@ -56,10 +57,10 @@ impl Started {
     /// Runs it until its thread waits, ends or stops.
     #[inline(always)]
     fn resume(&mut self, running: &Cell<*mut State>) -> &State {
-        // SAFETY: the cell is this thread's, and nothing refers to its contents.
-        unsafe { *running.as_ptr() = self.state };
+        // SAFETY: the cell is this thread's, and nothing refers to its contents or to that field.
+        unsafe { (*running.as_ptr(), (*self.state).passed) = (self.state, 0) };
         if let Some(coroutine) = &mut self.coroutine {
-            coroutine.resume(());
+            coroutine.resume(NOTHING);
         }
         // SAFETY: the coroutine is suspended, and this borrow ends before it is resumed.
         unsafe { &*self.state }
@@ -98,7 +99,9 @@ pub unsafe fn run(
     let (scratch, _outer) = (Scratch::borrow(extents), Outer(RUNNING.get()));
     let launch =
         Launch { extents, arguments, settings, scratch, epoch: 0.into(), shadows: RefCell::default() };
-    let mut scheduler = Scheduler { kernel, launch: &launch, workers: Vec::new(), leader: None };
+    // What a thread does after a divergence could be a race, which `Checked` must not report in its place.
+    let mut round = Round::new(!settings.reports_races);
+    let mut scheduler = Scheduler { kernel, launch: &launch, round: &raw mut round, workers: Vec::new() };
     let (mut block, blocks) = (0, extents.count(Level::Blocks));
     RUNNING.with(|running| {
         while block < blocks {
@@ -114,13 +117,18 @@ pub unsafe fn run(
 struct Scheduler<'a> {
     kernel: &'static str,
     launch: &'a Launch<'a>,
+    round: *mut Round,
     /// Those whose threads wait come first, in their threads' order. The rest are idle.
     workers: Vec<Started>,
-    /// The first thread of this round that waits or reaches the end, and where. The rest must do the same.
-    leader: Option<(usize, Meeting)>,
 }
 
 impl Scheduler<'_> {
+    /// Gives where the last one ended.
+    fn start_round(&mut self) -> Option<Went> {
+        // SAFETY: it outlives the scheduler, and no coroutine is running.
+        unsafe { (*self.round).restart() }
+    }
+
     /// Takes each thread of a block to its first meeting, and gives how many wait. It may finish whole blocks first.
     ///
     /// # Safety
@@ -133,29 +141,28 @@ impl Scheduler<'_> {
     ) -> Result<usize> {
         let (mut thread, mut waiting, threads) = (0, 0, self.launch.extents.count(Level::Threads));
         self.launch.start_block();
-        self.leader = None;
+        self.start_round();
         while thread < threads {
             if waiting == self.workers.len() {
                 // SAFETY: the caller's promise.
-                self.workers.push(unsafe { Started::new(self.launch, body) }?);
+                self.workers.push(unsafe { Started::new(self.launch, self.round, body) }?);
             }
             let worker = &mut self.workers[waiting];
             let state = worker.state;
             // SAFETY: an idle worker has no thread, and so no reference to its state. One that waits has none to
             // these fields.
-            unsafe {
+            let state = unsafe {
                 let row_end = (*state).place.move_to(*block, thread);
                 ((*state).goes_on, (*state).row_end) = if thread == 0 { (true, row_end) } else { (false, 0) };
-                (*state).ended = None;
                 worker.resume(running);
                 ((*state).goes_on, (*state).row_end) = (false, 0);
-                let state = &*state;
-                if let (0, Some(ended), Some(end)) = (thread, state.ended, state.end) {
-                    self.leader = Some((ended, Meeting::End(end)));
-                }
-                (*block, thread) = (state.place.block, state.place.thread + 1);
-                waiting += self.waits(state)? as usize;
+                &*state
+            };
+            if let Some(stop) = &state.stop {
+                return Err(self.error(&state.place, stop));
             }
+            (*block, thread, waiting) =
+                (state.place.block, state.place.thread + 1, waiting + state.waits as usize);
         }
         Ok(waiting)
     }
@@ -164,19 +171,19 @@ impl Scheduler<'_> {
         let mut workers = std::mem::take(&mut self.workers);
         let all = &mut workers[..];
         while waiting > 0 {
-            if let Some((_, Meeting::Barrier(_))) = self.leader.take() {
+            if let Some((_, Meeting::Barrier(_))) = self.start_round() {
                 self.launch.epoch.set(self.launch.epoch.get() + 1);
             }
             let (mut at, mut still_waiting) = (0, 0);
             while at < waiting {
-                match self.waits(all[at].resume(running)) {
-                    Ok(true) if at == still_waiting => still_waiting += 1,
-                    Ok(true) => {
+                let state = all[at].resume(running);
+                if state.waits {
+                    if at != still_waiting {
                         all.swap(at, still_waiting);
-                        still_waiting += 1;
                     }
-                    Ok(false) => {}
-                    Err(error) => return Err(error),
+                    still_waiting += 1;
+                } else if let Some(stop) = &state.stop {
+                    return Err(self.error(&state.place, stop));
                 }
                 at += 1;
             }
@@ -186,43 +193,22 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    /// Whether a thread that has just given up control is to be resumed.
-    #[inline(always)]
-    fn waits(&mut self, state: &State) -> Result<bool> {
-        match (state.meeting, self.leader) {
-            (None, _) if let Some(stop) = &state.stop => return Err(self.stopped(&state.place, stop)),
-            (None, _) => return Ok(false),
-            (Some(meeting), None) => self.leader = Some((state.place.thread, meeting)),
-            (Some(meeting), Some(leader)) if !meeting.is(leader.1) => {
-                return Err(self.diverged(state.place.block, leader, (state.place.thread, meeting)));
-            }
-            _ => {}
-        }
-        Ok(!matches!(state.meeting, Some(Meeting::End(_))))
-    }
-
-    fn stopped(&self, place: &Place, stop: &Stop) -> Error {
+    fn error(&self, place: &Place, stop: &Stop) -> Error {
         let extents = self.launch.extents;
-        match stop {
-            Stop::SharedBytes(needed) => too_much_shared(self.kernel, *needed),
-            Stop::Fault { site, cause, other } => {
+        let (cause, at, other) = match *stop {
+            Stop::SharedBytes(needed) => return too_much_shared(self.kernel, needed),
+            Stop::Fault { site, ref cause, other } => {
                 let other = other.map(|other| extents.thread_at(*other.site, other.block, other.thread));
-                Fault::new(
-                    self.kernel,
-                    cause.clone(),
-                    extents.thread_at(*site, place.block, place.thread),
-                    other,
-                )
-                .into()
+                (cause.clone(), extents.thread_at(site, place.block, place.thread), other)
             }
-        }
-    }
-
-    fn diverged(&self, block: usize, leader: (usize, Meeting), later: (usize, Meeting)) -> Error {
-        let at = |(thread, meeting): (usize, Meeting)| {
-            self.launch.extents.thread_at(meeting.site(), block, thread)
+            Stop::Diverged(first, meeting) => {
+                let at = |(thread, meeting): Went| extents.thread_at(meeting.site(), place.block, thread);
+                let later = (place.thread, meeting);
+                let (waits, other) =
+                    if let Meeting::End(_) = first.1 { (later, first) } else { (first, later) };
+                (Cause::DivergentBarrier, at(waits), Some(at(other)))
+            }
         };
-        let (waits, other) = if let Meeting::End(_) = leader.1 { (later, leader) } else { (leader, later) };
-        Fault::new(self.kernel, Cause::DivergentBarrier, at(waits), Some(at(other))).into()
+        Fault::new(self.kernel, cause, at, other).into()
     }
 }

@@ -1,12 +1,14 @@
 //! The loop that a kernel's scalar body runs in: its arguments, and one thread after another.
 
-use super::worker::{Meeting, Worker};
+use super::round::Meeting;
+use super::worker::Worker;
 use super::{ScalarAcc, View};
 use guanaco_core::arguments::Receiver;
 use guanaco_core::{Element, Readable, Site, Value};
 
 pub struct Threads {
     worker: Worker,
+    end: &'static Site,
     arguments_taken: usize,
 }
 
@@ -16,10 +18,7 @@ impl Threads {
     /// # Safety
     /// The scheduler has just started this coroutine, and nothing that this gives outlives it.
     pub unsafe fn new(end: &'static Site) -> Self {
-        let worker = Worker::running();
-        // SAFETY: the caller's promise.
-        unsafe { (*worker.0).end = Some(end) };
-        Self { worker, arguments_taken: 0 }
+        Self { worker: Worker::running(), end, arguments_taken: 0 }
     }
 
     #[inline(always)]
@@ -30,35 +29,39 @@ impl Threads {
 
     /// Moves to the next thread. One that `has_returned` sits out later barriers, and any other has missed them.
     #[inline(always)]
+    #[allow(clippy::redundant_pattern_matching, reason = "`is_some` is a call in a debug build")]
     pub fn advance(&mut self, has_returned: bool) {
         // SAFETY: the thread has ended, so nothing else refers to the state.
         let state = unsafe { &mut *self.worker.0 };
-        if !has_returned {
-            state.ended = Some(state.place.thread);
-        }
-        if state.place.thread + 1 < state.row_end {
+        // SAFETY: only the running coroutine uses it.
+        let round = unsafe { &*state.round };
+        // Where the worker goes on, a round that has an end has it at the kernel's.
+        let agrees = has_returned || matches!(round.end, Some(_)) && state.passed == round.len;
+        if agrees && state.place.thread + 1 < state.row_end {
             state.place.thread += 1;
+            state.passed = 0;
         } else {
-            self.leave_row(has_returned);
+            self.find_next(has_returned);
         }
     }
 
-    fn leave_row(&mut self, has_returned: bool) {
+    fn find_next(&mut self, has_returned: bool) {
+        if !has_returned {
+            self.worker.reach(Meeting::End(self.end), true);
+        }
         // SAFETY: as in `advance`, and it is not used after the coroutine suspends.
         let state = unsafe { &mut *self.worker.0 };
         let (block, thread) = (state.place.block, state.place.thread + 1);
+        state.passed = 0;
         if state.goes_on && thread < state.place.thread_count {
             state.row_end = state.place.move_to(block, thread);
         } else if state.goes_on && block + 1 < state.place.block_count {
-            (state.row_end, state.ended) = (state.place.move_to(block + 1, 0), None);
+            state.row_end = state.place.move_to(block + 1, 0);
+            // SAFETY: only the running coroutine uses it.
+            unsafe { (*state.round).restart() };
             self.worker.launch().start_block();
         } else {
-            let end = if let (Some(end), false) = (state.end, has_returned) {
-                Some(Meeting::End(end))
-            } else {
-                None
-            };
-            self.worker.suspend(end);
+            self.worker.suspend(false);
         }
     }
 

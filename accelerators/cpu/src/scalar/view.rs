@@ -11,35 +11,53 @@ use std::ops;
 #[derive(Clone, Copy)]
 pub struct At<I>(pub I, pub &'static Site);
 
-/// Indexes `$elements`, a place of `$len` of them.
-macro_rules! indexed {
-    ($ty:ty, |$this:ident| $len:expr, $($elements:tt)*) => {
-        impl<T, I: Index> ops::Index<At<I>> for $ty {
-            type Output = T;
+/// A subscript that is the last step to its place, so that the view itself can note the access.
+pub struct Whole<I>(pub At<I>);
+
+/// Implements indexing of an array, and of a view, by `$subscript`, which `$at` opens.
+macro_rules! indexing {
+    ($($subscript:ident $is_noted:literal |$given:ident| $at:expr;)*) => {$(
+        indexing!(@one Index index [type Output = T;] [] const, false, $subscript $is_noted $given $at);
+        indexing!(@one IndexMut index_mut [] [mut] mut, true, $subscript $is_noted $given $at);
+    )*};
+    (@one $trait:ident $method:ident [$($output:item)?] [$($mut:tt)?] $raw:tt, $writes:literal, $subscript:ident $is_noted:literal $given:ident $at:expr) => {
+        impl<T, I: Index> ops::$trait<$subscript<I>> for [T] {
+            $($output)?
 
             #[inline(always)]
-            #[allow(unused_unsafe, clippy::needless_borrow, dangerous_implicit_autorefs)]
-            fn index(&$this, at: At<I>) -> &T {
-                let position = I::to_position(at.0);
-                // SAFETY: a view's memory outlives the thread, and one thread runs at a time.
-                if position < $len { unsafe { &$($elements)*[position] } } else { out_of_range(at, $len) }
+            fn $method(&$($mut)? self, $given: $subscript<I>) -> &$($mut)? T {
+                let position = I::to_position($at.0);
+                if position < self.len() { &$($mut)? self[position] } else { out_of_range($at, self.len()) }
             }
         }
 
-        impl<T, I: Index> ops::IndexMut<At<I>> for $ty {
+        impl<T, I: Index> ops::$trait<$subscript<I>> for View<T> {
+            $($output)?
+
             #[inline(always)]
-            #[allow(unused_unsafe, clippy::needless_borrow, dangerous_implicit_autorefs)]
-            fn index_mut(&mut $this, at: At<I>) -> &mut T {
-                let position = I::to_position(at.0);
-                // SAFETY: as for `index`, and rustc checks on the written body that only a `&mut [T]` is written.
-                if position < $len { unsafe { &mut $($elements)*[position] } } else { out_of_range(at, $len) }
+            #[allow(clippy::transmute_ptr_to_ref, reason = "a debug build checks the alignment of each `&*`")]
+            fn $method(&$($mut)? self, $given: $subscript<I>) -> &$($mut)? T {
+                let position = I::to_position($at.0);
+                if position >= self.len {
+                    out_of_range($at, self.len);
+                }
+                // SAFETY: the memory outlives the thread, and one thread runs at a time. rustc checks on the written
+                // body that only a `&mut [T]` is written.
+                unsafe {
+                    if $is_noted && self.is_watched {
+                        touch(&(*self.elements)[position], $writes, $at.1);
+                    }
+                    std::mem::transmute(&raw $raw (*self.elements)[position])
+                }
             }
         }
     };
 }
 
-indexed!([T], |self| self.len(), (*self));
-indexed!(View<T>, |self| self.len, (*self.elements));
+indexing! {
+    At false |at| at;
+    Whole true |whole| whole.0;
+}
 
 fn out_of_range<I: Index>(At(index, site): At<I>, len: usize) -> ! {
     fail(Cause::out_of_range(index, len), site)
@@ -72,7 +90,7 @@ impl<T: Copy> View<T> {
 
     #[inline(always)]
     pub fn get(&self, at: At<usize>) -> Option<&T> {
-        if at.0 < self.len { Some(read(self.is_watched, &self[at], at.1)) } else { None }
+        if at.0 < self.len { Some(&self[Whole(at)]) } else { None }
     }
 
     /// Stands for it in a call of a `describe` that is never made.

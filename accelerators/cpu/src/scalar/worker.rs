@@ -1,53 +1,26 @@
 //! A coroutine that runs kernel threads, and how it hands control back to the scheduler.
 
 use super::View;
-use super::acc::Place;
 use super::launch::Launch;
+use super::place::Place;
 use super::races::Access;
+use super::round::{Meeting, Round, Went};
 use corosensei::Yielder;
 use guanaco_core::scalar::Trap;
 use guanaco_core::{Cause, Site};
 use std::cell::Cell;
-use std::panic::Location;
 use std::ptr::null_mut;
-
-/// A place that all remaining threads of a block must reach together.
-#[derive(Clone, Copy)]
-pub(super) enum Meeting {
-    /// Only this orders memory accesses.
-    Barrier(&'static Location<'static>),
-    /// The outcome of a decision. The number tells apart those on one line.
-    Outcome(&'static Site, u32),
-    /// The kernel's last line.
-    End(&'static Site),
-}
-
-impl Meeting {
-    pub fn site(self) -> Site {
-        match self {
-            Self::Barrier(at) => Site { file: at.file(), line: at.line() },
-            Self::Outcome(site, _) | Self::End(site) => *site,
-        }
-    }
-
-    /// Equal places nearly always have one address, which is quicker to compare.
-    #[inline(always)]
-    pub fn is(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Barrier(a), Self::Barrier(b)) => &raw const *a == &raw const *b || a == b,
-            (Self::Outcome(a, x), Self::Outcome(b, y)) => {
-                x == y && (&raw const *a == &raw const *b || a == b)
-            }
-            (Self::End(_), Self::End(_)) => true,
-            _ => false,
-        }
-    }
-}
 
 /// Why a thread cannot go on.
 pub(super) enum Stop {
-    Fault { site: Site, cause: Cause, other: Option<Access> },
+    Fault {
+        site: Site,
+        cause: Cause,
+        other: Option<Access>,
+    },
     SharedBytes(usize),
+    /// From another thread. This one went to the meeting.
+    Diverged(Went, Meeting),
 }
 
 /// What a coroutine and the scheduler share. Only one of them runs at a time, and neither keeps a reference to it
@@ -58,17 +31,21 @@ pub(super) struct State {
     pub row_end: usize,
     /// Whether it may go on to further rows and blocks, as it can until a thread waits.
     pub goes_on: bool,
-    /// A thread of this block that reached the kernel's end, while the worker was going on.
-    pub ended: Option<usize>,
-    pub end: Option<&'static Site>,
-    /// Where the thread is. One that has returned is nowhere.
-    pub meeting: Option<Meeting>,
+    /// Whether its thread is at a meeting, and has not ended.
+    pub waits: bool,
     pub stop: Option<Stop>,
+    pub round: *mut Round,
+    /// How many of the round's outcomes the thread has passed.
+    pub passed: usize,
     /// The slices that the kernel's parameters refer to. It has room for all, so they never move.
     pub views: Vec<View<u8>>,
     pub launch: *const Launch<'static>,
-    pub yielder: *const Yielder<(), ()>,
+    pub yielder: *const Yielder<Nothing, Nothing>,
 }
+
+/// What a switch passes. `corosensei` reads anything smaller by a way that is slow in a debug build.
+pub(super) type Nothing = (usize, usize);
+pub(super) const NOTHING: Nothing = (0, 0);
 
 #[derive(Clone, Copy)]
 pub(super) struct Worker(pub *mut State);
@@ -78,7 +55,6 @@ thread_local! {
 }
 
 impl Worker {
-    #[inline(always)]
     pub fn running() -> Self {
         let state = RUNNING.get();
         assert!(state as usize != 0, "only a running kernel calls this");
@@ -98,23 +74,46 @@ impl Worker {
     }
 
     #[inline(always)]
-    pub fn suspend(self, meeting: Option<Meeting>) {
+    pub fn suspend(self, waits: bool) {
         // SAFETY: as for `launch`, and this is the yielder's own coroutine.
         unsafe {
-            (*self.0).meeting = meeting;
-            (*(*self.0).yielder).suspend(());
+            (*self.0).waits = waits;
+            (*(*self.0).yielder).suspend(NOTHING);
         }
     }
 
+    /// Faults unless the threads before it came this way too.
     #[inline(always)]
+    pub fn reach(self, meeting: Meeting, ends_round: bool) {
+        // SAFETY: as for `launch`, and no other thread runs meanwhile.
+        let other = unsafe {
+            (*(*self.0).round).note((*self.0).passed, ((*self.0).place.thread, meeting), ends_round)
+        };
+        if let Some(other) = other {
+            self.end(Stop::Diverged(other, meeting));
+        }
+    }
+
     pub fn wait(self, meeting: Meeting) {
-        self.suspend(Some(meeting));
+        self.reach(meeting, true);
+        self.suspend(true);
+    }
+
+    pub fn decide(self, site: &'static Site, which: u32) {
+        // SAFETY: as for `reach`.
+        unsafe {
+            if !(*(*self.0).round).has_room((*self.0).passed) {
+                return self.wait(Meeting::Outcome(site, which));
+            }
+            self.reach(Meeting::Outcome(site, which), false);
+            (*self.0).passed += 1;
+        }
     }
 
     pub fn end(self, why: Stop) -> ! {
         // SAFETY: as for `launch`.
         unsafe { (*self.0).stop = Some(why) };
-        self.suspend(None);
+        self.suspend(false);
         unreachable!("the scheduler gives up the launch")
     }
 }
@@ -136,20 +135,4 @@ impl Trap for Faults {
             fail(Cause::Overflow, site);
         }
     }
-}
-
-/// Marks the outcome of a decision. Where a barrier depends on it, the whole block must have decided alike.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! meet {
-    ($encloses_barrier:expr, $which:expr, $site:expr) => {
-        if $encloses_barrier {
-            $crate::scalar::wait_at_outcome($which, $site);
-        }
-    };
-}
-
-#[inline(always)]
-pub fn wait_at_outcome(which: u32, site: &'static Site) {
-    Worker::running().wait(Meeting::Outcome(site, which));
 }
