@@ -146,7 +146,16 @@ fn overloaded(g: u32) -> u32 {
     (bits + 256 * (c * b + 7 * parts)) as u32
 }
 
-agrees_with_host!(overloaded);
+/// `+=` on a struct that is the same in every thread leaves it so.
+#[device]
+fn stays_uniform(g: u32) -> u32 {
+    let mut point = Plane { x: 1u32, y: 9 };
+    point += Plane { x: 2, y: 3 };
+    let chosen = if point.x > 3 { 10 } else { 20 };
+    g + chosen
+}
+
+agrees_with_host!(overloaded, stays_uniform);
 
 /// Its product faults on a zero.
 #[derive(Clone, Copy, Value)]

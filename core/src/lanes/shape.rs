@@ -130,6 +130,6 @@ unsafe impl<F: Shape, Others: Shape> Shape for Pair<F, Others> {
     type Across = Varying;
     type First = F;
     type Rest = Others;
-    type Plus<R: Shape> = Varying;
+    type Plus<R: Shape> = Join<Self, R>;
     type Times<R: Shape> = Varying;
 }
