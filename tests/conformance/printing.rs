@@ -54,6 +54,7 @@ fn announce(g: usize, column: usize) -> f32 {
 }
 
 #[kernel]
+#[allow(clippy::print_literal, reason = "a literal is a kind of argument")]
 fn report<A: Acc>(acc: &A, out: &mut [f32]) {
     let g = acc.global_idx();
     let (x, width, parity) = (g as f32 / 3.0, g % 4 + 6, if g & 1 == 0 { Parity::Even } else { Parity::Odd });
@@ -159,6 +160,31 @@ fn a_panic_formats_its_message(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
+#[derive(Clone, Copy, Value)]
+struct Unprintable(u32);
+
+impl std::fmt::Display for Unprintable {
+    fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::panic::resume_unwind(Box::new(self.0))
+    }
+}
+
+#[kernel]
+fn print_the_unprintable<A: Acc>(acc: &A) {
+    acc.sync_block();
+    println!("{}", Unprintable(7));
+}
+
+/// As one does when standard output is a closed pipe.
+fn a_panic_in_printing_reaches_the_caller(queue: &TestQueue) -> Result<()> {
+    let print = || queue.launch(blocks_of(2, 3), print_the_unprintable()).and_then(|()| queue.wait());
+    let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(print)).expect_err("it panics");
+    assert_eq!(panic.downcast_ref(), Some(&7u32));
+    queue.launch(blocks_of(1, 1), flood(0))?;
+    queue.wait()
+}
+
+conformance!(a_panic_in_printing_reaches_the_caller);
 conformance!(
     lines_are_whole_and_in_each_threads_order,
     what_does_not_fit_is_counted,

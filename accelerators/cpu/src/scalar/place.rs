@@ -45,6 +45,19 @@ impl Place {
         }
     }
 
+    /// As [`move_to`](Self::move_to), for the first thread of the block's next row.
+    pub fn next_row(&mut self) -> usize {
+        let (last, thread) = (self.extents.dims - 1, self.thread + 1);
+        if self.row_in_block[last - 1] + 1 == self.extents.threads[last - 1] {
+            return self.move_to(self.block, thread);
+        }
+        self.row_in_block[last - 1] += 1;
+        self.row_in_grid[last - 1] += 1;
+        self.before += self.grid_threads[last] - self.extents.threads[last];
+        (self.thread, self.row_start) = (thread, thread);
+        thread + self.extents.threads[last]
+    }
+
     /// Gives the number of the thread after the row's last.
     pub fn move_to(&mut self, block: usize, thread: usize) -> usize {
         let (mut axis, row) = (self.extents.dims, self.extents.threads[self.extents.dims - 1]);

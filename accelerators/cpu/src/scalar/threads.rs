@@ -53,8 +53,10 @@ impl Threads {
         let state = unsafe { &mut *self.worker.0 };
         let (block, thread) = (state.place.block, state.place.thread + 1);
         state.passed = 0;
-        if state.goes_on && thread < state.place.thread_count {
-            state.row_end = state.place.move_to(block, thread);
+        if thread < state.row_end {
+            state.place.thread = thread;
+        } else if state.goes_on && thread < state.place.thread_count {
+            state.row_end = state.place.next_row();
         } else if state.goes_on && block + 1 < state.place.block_count {
             state.row_end = state.place.move_to(block + 1, 0);
             // SAFETY: only the running coroutine uses it.
