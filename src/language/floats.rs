@@ -1,12 +1,27 @@
 //! The methods of floats that are not intrinsics.
 
-use crate::Number;
+use crate::{Number, Real};
 use guanaco_macros::library;
 
 pub mod in_scope {
     #[cfg(feature = "half")]
     pub use super::{OfBf16 as _, OfF16 as _};
-    pub use super::{OfF32 as _, OfF64 as _};
+    pub use super::{OfF32 as _, OfF64 as _, OfReals as _};
+}
+
+#[library(OfReals)]
+impl<T: Real> T {
+    /// By squaring, from the lowest bit of the exponent up.
+    fn powi(self, exponent: i32) -> Self {
+        let (mut power, mut square, mut bits) = (T::one(), self, exponent.wrapping_abs() as u32);
+        while bits != 0 {
+            if bits & 1 != 0 {
+                power *= square;
+            }
+            (square, bits) = (square * square, bits >> 1);
+        }
+        if exponent < 0 { T::one() / power } else { power }
+    }
 }
 
 macro_rules! floats {
@@ -23,18 +38,6 @@ macro_rules! floats {
 
             fn to_radians(self) -> Self {
                 self * const { std::$ty::consts::PI / 180.0 }
-            }
-
-            /// By squaring, from the lowest bit of the exponent up.
-            fn powi(self, exponent: i32) -> Self {
-                let (mut power, mut square, mut bits): (Self, Self, u32) = (1.0, self, exponent.wrapping_abs() as u32);
-                while bits != 0 {
-                    if bits & 1 != 0 {
-                        power *= square;
-                    }
-                    (square, bits) = (square * square, bits >> 1);
-                }
-                if exponent < 0 { 1.0 / power } else { power }
             }
         }
     )*};

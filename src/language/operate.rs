@@ -12,7 +12,7 @@ use guanaco_cpu::scalar::Faults;
 /// The operator `O`, with an `L` on the left and an `R` on the right. A unary one is given its operand twice.
 #[diagnostic::on_unimplemented(
     message = "a kernel has no such operator for `{L}` and `{R}`",
-    note = "put `#[device]` on the operator's `impl`"
+    note = "it needs an `impl` that is written out and marked `#[device]`"
 )]
 pub trait Operator<O, R: Value = Self, L: Value = Self> {
     type Output: Value;

@@ -30,6 +30,7 @@ mod operators;
 mod options;
 mod printing;
 mod queues;
+mod references;
 mod slices;
 mod solve;
 mod structs;

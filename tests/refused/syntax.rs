@@ -11,8 +11,23 @@ fn unknown_method<A: Acc>(_: &A, x: &mut [f32]) {
 }
 
 #[kernel]
-fn borrows_a_local<A: Acc>(_: &A) {
-    let _ = &1;
+fn keeps_references<A: Acc>(_: &A) {
+    let _ = [&1];
+}
+
+#[kernel]
+fn borrows_across_a_barrier<A: Acc>(acc: &A, x: &mut [f32]) {
+    let first = &mut x[0];
+    acc.sync_block();
+    *first = 1.0;
+}
+
+#[kernel]
+fn depends_on_the_order<A: Acc, T: Real>(_: &A, x: &mut [T], mut at: usize) {
+    x[at] += {
+        at += 1;
+        T::one()
+    };
 }
 
 #[kernel]

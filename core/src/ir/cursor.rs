@@ -78,16 +78,37 @@ impl Builder {
         }))
     }
 
-    pub fn store<T: Value>(&mut self, to: Cursor<T>, value: Sym<T>) {
+    /// Leaves alone each primitive that has the same bits in `unless`.
+    pub fn store<T: Value>(&mut self, to: Cursor<T>, value: Sym<T>, unless: Option<Sym<T>>) {
         // rustc has checked that such a store is never reached.
         if self.program.memories[to.0.0].space == Space::ReadOnly {
             return;
         }
-        let mut offsets = leaf_offsets::<T>();
-        for value in self.primitives(value.0) {
-            let index =
-                self.leaf_at(&to, self.program.kind(value).expect("it is a primitive"), offsets.next());
-            self.push(Stmt::Store { memory: to.0, index, value });
+        let (mut offsets, olds) = (leaf_offsets::<T>(), unless.map(|old| self.primitives(old.0)));
+        for (at, value) in self.primitives(value.0).into_iter().enumerate() {
+            let kind = self.program.kind(value).expect("it is a primitive");
+            let store = Stmt::Store { memory: to.0, index: self.leaf_at(&to, kind, offsets.next()), value };
+            match olds.as_ref().map(|olds| olds[at]) {
+                None => self.push(store),
+                Some(old) if old == value => {}
+                Some(old) => {
+                    let [old, new] = [old, value].map(|value| self.bits(value, kind));
+                    let differs = self.test(Op::ne, old, new);
+                    self.begin_branch(differs);
+                    self.push(store);
+                    self.end();
+                }
+            }
         }
+    }
+
+    fn bits(&mut self, value: ValueId, kind: Kind) -> ValueId {
+        let integer = match kind {
+            Kind::F16 | Kind::Bf16 => Kind::U16,
+            Kind::F32 => Kind::U32,
+            Kind::F64 => Kind::U64,
+            _ => return value,
+        };
+        self.scalar(integer, Expr::Reinterpret(value))
     }
 }

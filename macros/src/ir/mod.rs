@@ -52,9 +52,11 @@ impl Emitter<'_> {
                 let site = names.site(*index);
                 quote_spanned!(names.location(*index)=> __builder.assign_element(#array, #index, #value, #site);)
             }
-            Stmt::Store { memory, index, value } => self.store(self.cursor(*memory, *index, &[]), *value),
-            Stmt::StorePart { memory, index, parts, value } => {
-                self.store(self.cursor(*memory, *index, parts), *value)
+            Stmt::Store { memory, index, value } => {
+                self.store(self.cursor(*memory, *index, &[]), *value, None)
+            }
+            Stmt::StorePart { memory, index, parts, value, old } => {
+                self.store(self.cursor(*memory, *index, parts), *value, *old)
             }
             Stmt::Require { holds, values, cause } => {
                 let site = names.site(*holds);
@@ -100,8 +102,9 @@ impl Emitter<'_> {
         quote_spanned!(names.location(index)=> let __cursor = __builder.at(#memory, #index, #site); #(let __cursor = __builder.#steps;)*)
     }
 
-    fn store(&self, cursor: TokenStream, value: Var) -> TokenStream {
-        quote_spanned!(self.function.names.location(value)=> #cursor __builder.store(__cursor, #value);)
+    fn store(&self, cursor: TokenStream, value: Var, old: Option<Var>) -> TokenStream {
+        let old = old.map_or(quote!(None), |old| quote!(Some(#old)));
+        quote_spanned!(self.function.names.location(value)=> #cursor __builder.store(__cursor, #value, ::core::option::Option::#old);)
     }
 
     fn rvalue(&self, var: Var, value: &Rvalue) -> TokenStream {

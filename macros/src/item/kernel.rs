@@ -34,7 +34,7 @@ fn with_named_types(written: &ItemFn) -> ItemFn {
 pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
     let named = with_named_types(original);
     check_signature(&named, &signature::parameters(&named.sig)?)?;
-    let Source { written, parameters, function } = Source::new(&named, Role::Kernel)?;
+    let Source { written, parameters, function, .. } = Source::new(&named, Role::Kernel)?;
     let ParameterKind::Acc { ty: acc, index } = &parameters[0].kind else {
         unreachable!("it has been checked")
     };
@@ -130,7 +130,7 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
 
 /// A kernel's lane code, for inside its function. It is a macro of its own so that a debug build never expands it.
 pub fn lane_code(named: &ItemFn) -> Result<TokenStream> {
-    let Source { written, parameters, function } = Source::new(named, Role::Kernel)?;
+    let Source { written, parameters, function, .. } = Source::new(named, Role::Kernel)?;
     let ParameterKind::Acc { ty: acc, index } = &parameters[0].kind else {
         unreachable!("it has been checked")
     };

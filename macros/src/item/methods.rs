@@ -33,7 +33,7 @@ pub fn twins(mut method: ItemFn, author: Author) -> Result<Vec<Twin>> {
         _ => {
             return Err(Error::new_spanned(
                 name,
-                format!("in a kernel `{name}` is a built-in method; give this one another name"),
+                format!("kernels reserve the name `{name}` for Rust's own types; give this method another"),
             ));
         }
     };
@@ -73,6 +73,12 @@ pub fn implementation(written: &ItemImpl) -> Result<TokenStream> {
             return Err(Error::new_spanned(
                 trait_name(written),
                 "in a kernel nothing returns a reference; write a method that gives a value",
+            ));
+        }
+        Some(name @ ("From" | "TryFrom" | "TryInto" | "Clone" | "Iterator")) => {
+            return Err(Error::new_spanned(
+                trait_name(written),
+                format!("a kernel cannot call the methods of `{name}`; write a method of your own"),
             ));
         }
         // The host works these out.

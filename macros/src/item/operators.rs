@@ -131,7 +131,7 @@ fn operator(method: &ItemFn, block: &ItemImpl, author: Author) -> Result<TokenSt
     };
     let mut source = Source::new(method, role)?;
     source.function.names.blames_caller = author == Author::Library;
-    let Source { written, parameters, function } = &source;
+    let Source { written, parameters, function, .. } = &source;
     let types: Vec<&Type> =
         parameters.iter().map(|parameter| parameter.value_type("an operator")).collect::<Result<_>>()?;
     if let (false, Some(ParameterKind::Reference { ty, .. })) =

@@ -14,6 +14,8 @@ use syn::{FnArg, Generics, ItemFn, Result, ReturnType, parse_quote};
 
 /// What the products are made from.
 pub struct Source {
+    /// As the host has it.
+    original: ItemFn,
     /// Desugared, and with the bounds that the products need.
     pub written: ItemFn,
     pub parameters: Vec<Parameter>,
@@ -37,12 +39,12 @@ pub fn inlined() -> TokenStream {
 }
 
 impl Source {
-    pub fn new(written: &ItemFn, role: Role) -> Result<Self> {
-        let mut written = desugar::function(written)?;
+    pub fn new(original: &ItemFn, role: Role) -> Result<Self> {
+        let mut written = desugar::function(original)?;
         Promiser.visit_signature_mut(&mut written.sig);
         let parameters = signature::parameters(&written.sig)?;
         let function = parse::function(&written, &parameters, role)?;
-        Ok(Self { written, parameters, function })
+        Ok(Self { original: scalar::function(original)?, written, parameters, function })
     }
 
     pub fn result(&self) -> TokenStream {
@@ -127,7 +129,7 @@ impl Source {
 
     /// The parameters and the statements of `scalar`. With `acc`, it also gives the answer that `describe` does.
     fn instrumented(&self, describe: &Ident, owner: &TokenStream) -> (Vec<TokenStream>, TokenStream) {
-        let Self { written, parameters, function } = self;
+        let Self { written, parameters, function, .. } = self;
         let (body, each) =
             (scalar::body(written, parameters, function, owner), written.sig.inputs.iter().zip(parameters));
         if signature::acc(parameters).is_none() {
@@ -160,10 +162,24 @@ impl Source {
         (inputs, body)
     }
 
+    /// The written body again, never run. rustc checks functions with an opaque result, as `lanes` has, before all
+    /// others, so it takes one more of them to put a type error in the user's types first.
+    fn checked_first(&self, name: Ident) -> Twin {
+        let (ItemFn { sig, block, .. }, result) = (&self.original, self.result());
+        let inputs = &sig.inputs;
+        self.twin(
+            self.qualifiers(false),
+            name,
+            &sig.generics,
+            quote!((#inputs) -> impl ::core::marker::Sized),
+            quote!(return #Rt::waits::never::<#result>(); #block),
+        )
+    }
+
     /// `describe`, `scalar` and `lanes`, under the names that `name` gives. `lanes` requires arguments that are as the
     /// written function's would be, and belong to the running block.
     pub fn twins(&self, name: impl Fn(&str) -> Ident) -> Vec<Twin> {
-        let Self { written, parameters, function } = self;
+        let Self { written, parameters, function, .. } = self;
         let (index, generics) = (signature::acc(parameters).map(|(_, index)| index), &written.sig.generics);
         // A method is found through something of its receiver's type, which it does not read. One that changes its
         // receiver can only do so where the caller will write it back.
@@ -197,6 +213,7 @@ impl Source {
         let [symbolic, plain, in_lanes] =
             [quote!(#Rt::ir::Sym<#results>), self.result(), holder(&results)].map(returned);
         vec![
+            self.checked_first(name("check")),
             self.twin(
                 self.qualifiers(false),
                 name("describe"),
@@ -223,7 +240,7 @@ impl Source {
 
     /// The same for a numeric method, which is called as an operator is: on values alone, with the caller's line.
     pub fn numeric_twins(&self, name: impl Fn(&str) -> Ident) -> Result<Vec<Twin>> {
-        let Self { written, parameters, function } = self;
+        let Self { written, parameters, function, .. } = self;
         let what = format!("a method named `{}`", written.sig.ident);
         let types: Vec<_> =
             parameters.iter().map(|parameter| parameter.value_type(&what)).collect::<Result<_>>()?;

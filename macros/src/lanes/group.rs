@@ -95,9 +95,11 @@ impl Emitter<'_> {
                 let (site, proven) = (names.site(*index), self.proven.contains(index));
                 quote_spanned!(names.location(*index)=> unsafe { #memory.store::<#proven, _, _, _>(__group, __mask, #index, #value, #site) }?;)
             }
-            Stmt::StorePart { memory, index, parts, value } => {
+            Stmt::StorePart { memory, index, parts, value, old } => {
                 let (cursor, site) = (self.cursor(*memory, *index, parts), names.site(*index));
-                quote_spanned!(names.location(*index)=> unsafe { #cursor.store(__group, __mask, #value, #site) };)
+                let (store, value) = old
+                    .map_or((quote!(store), quote!(#value)), |old| (quote!(update), quote!((#old, #value))));
+                quote_spanned!(names.location(*index)=> unsafe { #cursor.#store(__group, __mask, #value, #site) };)
             }
             Stmt::Require { holds, values, cause } => {
                 let site = names.site(*holds);

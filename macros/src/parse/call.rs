@@ -4,7 +4,7 @@ use super::place::Place;
 use super::slices::referent;
 use super::{Binding, MethodKind, Parser, Role, bare, method_kind, refuse};
 use crate::emit::twin_type;
-use crate::tree::{self, Callee, Dispatch, Note, Operand, Rvalue, Var};
+use crate::tree::{self, Callee, Dispatch, Note, Operand, Rvalue, Stmt, Var};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
@@ -167,8 +167,8 @@ impl Parser<'_> {
         })
     }
 
-    /// An argument. If it is a reference, `referred` gains what to write back to.
-    fn argument(&mut self, argument: &Expr, referred: &mut Vec<Option<Place>>) -> Result<Operand> {
+    /// An argument. If it is a reference, `referred` gains what to write back to, and what was read from there.
+    fn argument(&mut self, argument: &Expr, referred: &mut Vec<Option<(Place, Var)>>) -> Result<Operand> {
         match self.lookup(referent(argument)) {
             Some(Binding::Acc) => return Ok(Operand::Acc),
             Some(Binding::Fields(fields)) => return Ok(Operand::Fields(fields)),
@@ -177,24 +177,20 @@ impl Parser<'_> {
         if let Some(slice) = self.slice(argument)? {
             return Ok(Operand::Slice(slice));
         }
-        let (target, writes) = match (bare(argument), self.lookup(argument)) {
-            (Expr::Reference(reference), _) => (&*reference.expr, reference.mutability.is_some()),
-            (_, Some(Binding::Reference { mutable, .. })) => (argument, mutable),
-            _ => {
-                return self
-                    .function_argument(argument)
-                    .map_or_else(|| self.value(argument), Ok)
-                    .map(Operand::Value);
-            }
+        let Some((place, writes)) = self.borrow(argument)? else {
+            return self
+                .function_argument(argument)
+                .map_or_else(|| self.value(argument), Ok)
+                .map(Operand::Value);
         };
-        let place = self.place(target)?;
         let is_assignable = place.mutable_variable().is_some() || place.in_memory().is_some();
-        referred.push((writes && is_assignable).then(|| place.clone()));
-        Ok(Operand::Value(self.read(&place)))
+        let value = self.read(&place);
+        referred.push((writes && is_assignable).then_some((place, value)));
+        Ok(Operand::Value(value))
     }
 
-    /// What a reference refers to is read for the call, and written with what the helper hands back. Rust lets
-    /// nothing else reach it meanwhile, so that is the same as passing its address.
+    /// What a reference refers to is read for the call, and written with what the helper hands back. In memory,
+    /// only what has changed is written, since other threads may have borrowed the same element.
     pub(super) fn helper_call(
         &mut self,
         mut callee: Callee,
@@ -211,7 +207,7 @@ impl Parser<'_> {
         let passes_acc = operands.contains(&Operand::Acc);
         if passes_acc {
             self.function.notes.add(name, Note::PassesAcc);
-            if referred.iter().flatten().any(|place| place.in_memory().is_some()) {
+            if referred.iter().flatten().any(|(place, _)| place.in_memory().is_some()) {
                 return refuse(
                     name,
                     "a helper that takes `acc` cannot borrow an element of a slice; pass the slice and the index",
@@ -226,19 +222,25 @@ impl Parser<'_> {
                     .mutable_variable()
                     .is_some_and(|var| !tree::assigned(&self.out[start..]).contains(&var)),
             };
-            referred.insert(0, is_mutable.then_some(receiver));
+            referred.insert(0, is_mutable.then_some(receiver).zip(received));
         }
         let results = self.define(span, Rvalue::Call(callee, operands));
         if referred.is_empty() {
             return Ok(results);
         }
-        for (key, place) in (1..).zip(referred).filter_map(|(key, place)| Some((key, place?))) {
+        for (key, (place, old)) in (1..).zip(referred).filter_map(|(key, place)| Some((key, place?))) {
             let write_back = |parser: &mut Self| {
-                let changed = parser.define(span, Rvalue::Field(results, key));
-                parser.write(&place, changed).map(|()| None)
+                let value = parser.define(span, Rvalue::Field(results, key));
+                match place.in_memory() {
+                    Some((memory, index, parts)) => {
+                        parser.out.push(Stmt::StorePart { memory, index, parts, value, old: Some(old) })
+                    }
+                    None => parser.write(&place, value)?,
+                }
+                Ok(None)
             };
             match received.filter(|_| key == 1 && place.in_memory().is_some()) {
-                // Other threads may be reading an element that the method only reads.
+                // A method that only reads needs no comparison.
                 Some(received) => {
                     let changes = self.define(span, Rvalue::Changes(received, name.clone()));
                     self.either(span, changes, write_back, |_| Ok(None))?

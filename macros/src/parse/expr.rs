@@ -108,7 +108,10 @@ impl Parser<'_> {
                 self.define(span, Rvalue::Repeat(element, repeat.len.to_token_stream()))
             }
             Expr::Reference(_) | Expr::Unary(_) => {
-                return refuse(expr, "a kernel borrows only in a helper's arguments; use values");
+                return refuse(
+                    expr,
+                    "a kernel borrows only in a `let` or in a helper's arguments; use values",
+                );
             }
             Expr::Range(_) => {
                 return refuse(expr, "a kernel uses a range only in a `for` loop or a sub-slice");
@@ -175,9 +178,17 @@ impl Parser<'_> {
                 Ok(Some(self.operate(op.span(), Dispatch::Operator, name, operands)))
             }
             Some((name, true)) => {
-                // As for primitives in Rust, the right side goes first.
-                let right = self.value(unborrowed(right))?;
+                let start = self.out.len();
+                let (right, middle) = (self.value(unborrowed(right))?, self.out.len());
                 let place = self.place(left)?;
+                // Rust takes the right side first only if it knows both to be primitives, which the macro cannot tell.
+                let (value, subscripts) = self.out[start..].split_at(middle - start);
+                if self.function.disturbs(value, subscripts) || self.function.disturbs(subscripts, value) {
+                    return refuse(
+                        op,
+                        "one side changes what the other reads, so their order matters; compute one first, with `let`",
+                    );
+                }
                 let old = self.read(&place);
                 let new = self.operate(op.span(), Dispatch::Assigning, name, vec![old, right]);
                 self.write(&place, new).map(|()| None)

@@ -1,10 +1,20 @@
-//! `let`, which names a value, or a closure, a slice or a struct of arguments.
+//! `let`, which names a value, or a reference, a closure, a slice or a struct of arguments.
 
+use super::place::Place;
 use super::slices::referent;
 use super::{Binding, Parser, bare, refuse};
-use crate::tree::{Origin, Slice, Var};
+use crate::tree::{Barriers, Origin, Slice, Var};
 use syn::spanned::Spanned;
 use syn::{Expr, Local, Pat, Result};
+
+/// A named reference. Each use of the name reaches the place itself.
+pub struct Borrowed {
+    pub place: Place,
+    writes: bool,
+    /// Where it starts among its block's statements.
+    from: usize,
+    written: Expr,
+}
 
 enum Initial {
     Value(Var),
@@ -17,18 +27,58 @@ impl Parser<'_> {
         if let Some((_, diverge)) = &init.diverge {
             return self.let_else(&local.pat, &init.expr, diverge);
         }
-        let parts: Vec<(&Pat, &Expr)> = match (&local.pat, bare(&init.expr)) {
-            (Pat::Tuple(names), Expr::Tuple(values)) if names.elems.len() == values.elems.len() => {
-                names.elems.iter().zip(&values.elems).collect()
-            }
-            (pattern, _) => vec![(pattern, &init.expr)],
-        };
-        let initials: Vec<_> =
-            parts.iter().map(|(pattern, expr)| self.initial(pattern, expr)).collect::<Result<_>>()?;
-        parts.iter().zip(initials).try_for_each(|((pattern, _), initial)| match initial {
+        let mut initials = Vec::new();
+        self.initials(&local.pat, &init.expr, &mut initials)?;
+        initials.into_iter().try_for_each(|(pattern, initial)| match initial {
             Initial::Value(value) => self.bind(pattern, value).map(drop),
             Initial::Other(binding) => self.name_binding(pattern, binding),
         })
+    }
+
+    /// Takes a tuple that is written out part by part, since a part need not be a value.
+    fn initials<'p>(
+        &mut self,
+        pattern: &'p Pat,
+        expr: &Expr,
+        initials: &mut Vec<(&'p Pat, Initial)>,
+    ) -> Result<()> {
+        match (pattern, bare(expr)) {
+            (Pat::Tuple(names), Expr::Tuple(values)) if names.elems.len() == values.elems.len() => names
+                .elems
+                .iter()
+                .zip(&values.elems)
+                .try_for_each(|(name, value)| self.initials(name, value, initials)),
+            (Pat::Reference(reference), _) => {
+                self.value(referent(expr)).map(|value| initials.push((&reference.pat, Initial::Value(value))))
+            }
+            _ => self.initial(pattern, expr).map(|initial| initials.push((pattern, initial))),
+        }
+    }
+
+    /// The place that an expression borrows, and whether it may be written, if the expression is a reference.
+    pub(super) fn borrow(&mut self, expr: &Expr) -> Result<Option<(Place, bool)>> {
+        let (target, writes) = match (bare(expr), self.lookup(expr)) {
+            (Expr::Reference(reference), _) => (&*reference.expr, reference.mutability.is_some()),
+            (_, Some(Binding::Reference { mutable, .. })) => (expr, mutable),
+            (_, Some(Binding::Borrowed(at))) => (expr, self.borrowed[at].writes),
+            _ => return Ok(None),
+        };
+        Ok(Some((self.place(target)?, writes)))
+    }
+
+    /// Ends the borrows from `first` on, which the statements in hand made.
+    pub(super) fn end_borrows(&mut self, first: usize) -> Result<()> {
+        for Borrowed { place, from, written, .. } in self.borrowed.split_off(first) {
+            let is_shared =
+                place.in_memory().is_some_and(|(memory, ..)| self.function.memories[memory.0].writable);
+            if is_shared && Barriers::within(&self.out[from..]).are_possible() {
+                return refuse(
+                    written,
+                    "other threads may change this element at a barrier; end the borrow before that, with a block",
+                );
+            }
+        }
+        Ok(())
     }
 
     fn let_else(&mut self, pattern: &Pat, value: &Expr, diverge: &Expr) -> Result<()> {
@@ -68,10 +118,10 @@ impl Parser<'_> {
             }
             return Ok(Initial::Other(Binding::Slice(slice)));
         }
-        if matches!(self.lookup(expr), Some(Binding::Reference { .. })) {
-            return refuse(expr, "a reference cannot be given another name; copy its value with `*`");
-        }
-        self.value(expr).map(Initial::Value)
+        let Some((place, writes)) = self.borrow(expr)? else { return self.value(expr).map(Initial::Value) };
+        self.check_subscripts(&place);
+        self.borrowed.push(Borrowed { place, writes, from: self.out.len(), written: expr.clone() });
+        Ok(Initial::Other(Binding::Borrowed(self.borrowed.len() - 1)))
     }
 
     /// Whether `expr`, which names a slice, would copy it in plain Rust.

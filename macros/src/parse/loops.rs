@@ -8,8 +8,8 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, RangeLimits, Result};
 
-const FORMS: &str =
-    "a kernel's `for` goes over `acc.elements(n)`, or `a..b` or `a..=b` with `step_by` and `rev`";
+const FORMS: &str = "a kernel's `for` goes over `acc.elements(n)`; a range, with `step_by` and `rev`; \
+    or a slice or an array, with `iter`, `iter_mut`, `copied`, `enumerate`, `zip` and `rev`";
 
 impl Parser<'_> {
     /// A loop's body, after `start`. `continue` leaves a block around the body.

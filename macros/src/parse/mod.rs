@@ -43,6 +43,8 @@ enum Binding {
         var: Var,
         mutable: bool,
     },
+    /// A reference that a `let` has named, as an entry of `Parser::borrowed`.
+    Borrowed(usize),
     /// A parameter that is a reference to a value.
     Reference {
         var: Var,
@@ -87,6 +89,7 @@ struct Parser<'a> {
     answers: HashMap<String, Var>,
     scope: Scope,
     closures: Vec<closures::Closure>,
+    borrowed: Vec<lets::Borrowed>,
     /// The function itself comes first.
     targets: Vec<Target>,
     /// By declaration, since the body of a loop over elements is read twice.
@@ -112,6 +115,7 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], role: Role) -> Result<F
         answers: HashMap::new(),
         scope: Vec::new(),
         closures: Vec::new(),
+        borrowed: Vec::new(),
         targets: Vec::new(),
         shared: HashMap::new(),
         tuples: HashMap::new(),
@@ -300,7 +304,7 @@ impl Parser<'_> {
 
     /// Gives the last expression's value, if it is `wanted` and there is one.
     fn statements(&mut self, stmts: &[&Stmt], wanted: bool) -> Result<Option<Var>> {
-        let (names, mut value) = (self.scope.len(), None);
+        let (names, borrowed, mut value) = (self.scope.len(), self.borrowed.len(), None);
         for (at, stmt) in stmts.iter().enumerate() {
             value = match stmt {
                 Stmt::Local(local) => self.local(local).map(|()| None)?,
@@ -314,6 +318,7 @@ impl Parser<'_> {
             };
         }
         self.scope.truncate(names);
+        self.end_borrows(borrowed)?;
         Ok(value.filter(|_| wanted))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Binding, Parser, bare, refuse};
 use crate::emit::field_key;
-use crate::tree::{Mem, Note, Part, Rvalue, Stmt, Var};
+use crate::tree::{Mem, Note, Part, Rvalue, Stmt, Var, Window};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
@@ -60,6 +60,10 @@ impl Parser<'_> {
                 }
                 Ok(Place::Variable { var, mutable, span })
             }
+            (_, Some(Binding::Borrowed(at))) => {
+                self.note(expr, Note::MayBeReference);
+                Ok(self.borrowed[at].place.clone())
+            }
             (_, Some(Binding::Closure(_))) => refuse(expr, "a closure can only be called"),
             (_, Some(Binding::Acc)) => {
                 refuse(expr, "the accelerator can only be asked, or passed to a helper")
@@ -103,6 +107,23 @@ impl Parser<'_> {
     pub(super) fn subscript(&mut self, index: &Expr, span: Span) -> Result<Var> {
         let index = self.value(index)?;
         Ok(self.define(span, Rvalue::Subscript(index)))
+    }
+
+    /// Faults where borrowing a place does, although nothing may come to read it.
+    pub(super) fn check_subscripts(&mut self, place: &Place) {
+        match place {
+            Place::Variable { .. } => {}
+            Place::Field { whole, .. } => self.check_subscripts(whole),
+            Place::Element { .. } => _ = self.read(place),
+            Place::Memory(memory, index) => {
+                let span = self.function.names.span(*index);
+                let window = Window {
+                    start: self.constant(span, 0usize),
+                    len: self.define(span, Rvalue::SliceLen(*memory)),
+                };
+                self.out.push(Stmt::CheckWithin(window, *index));
+            }
+        }
     }
 
     pub(super) fn swap(&mut self, a: &Place, b: &Place) -> Result<()> {
@@ -163,7 +184,7 @@ impl Parser<'_> {
             Place::Element { .. } | Place::Field { .. }
                 if let Some((memory, index, parts)) = place.in_memory() =>
             {
-                self.out.push(Stmt::StorePart { memory, index, parts, value })
+                self.out.push(Stmt::StorePart { memory, index, parts, value, old: None })
             }
             Place::Element { array, index, .. } => {
                 if let Place::Variable { var, mutable: true, .. } = **array {

@@ -213,6 +213,8 @@ pub enum Stmt {
         index: Var,
         parts: Vec<Part>,
         value: Var,
+        /// What was read from there. The primitives that are still the same are not stored.
+        old: Option<Var>,
     },
     Store {
         memory: Mem,

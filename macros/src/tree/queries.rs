@@ -90,7 +90,9 @@ impl Stmt {
             | Self::Store { index: a, value: b, .. }
             | Self::Require { holds: a, values: b, .. }
             | Self::Sweep(Sweep { start: a, end: b, .. }) => vec![a, b],
-            Self::StorePart { index, parts, value, .. } => subscripts(parts).chain([index, value]).collect(),
+            Self::StorePart { index, parts, value, old, .. } => {
+                subscripts(parts).chain([index, value]).chain(old).collect()
+            }
             Self::AssignElement { array, index, value } => vec![array, index, value],
             Self::CheckWithin(Window { start, len }, index) => vec![start, len, index],
             Self::Print { values: var, .. } | Self::If { condition: var, .. } => vec![var],
@@ -216,6 +218,39 @@ pub fn needed_for(body: &[Stmt], mut wanted: BTreeSet<Var>) -> Vec<Stmt> {
     }
     needed.reverse();
     needed
+}
+
+impl Function {
+    /// Whether running `first` may change a variable or a memory that `second` uses.
+    pub fn disturbs(&self, first: &[Stmt], second: &[Stmt]) -> bool {
+        let lent = |stmt: &Stmt| match stmt {
+            Stmt::Let { value: Rvalue::Call(_, operands), .. } => operands
+                .iter()
+                .filter(|it| matches!(it, Operand::Slice(_)))
+                .filter_map(|it| it.memory())
+                .collect(),
+            _ => Vec::new(),
+        };
+        let stored = |stmt: &Stmt| match *stmt {
+            Stmt::Store { memory, .. } | Stmt::StorePart { memory, .. } => vec![memory],
+            _ => lent(stmt)
+                .into_iter()
+                .filter(|memory| {
+                    matches!(
+                        &self.memories[memory.0],
+                        Memory { writable: true, origin: Origin::Parameter | Origin::Shared(_) }
+                    )
+                })
+                .collect(),
+        };
+        let loaded = |stmt: &Stmt| match *stmt {
+            Stmt::Let { value: Rvalue::Load(memory, _) | Rvalue::LoadPart(memory, ..), .. } => vec![memory],
+            _ => lent(stmt),
+        };
+        let written: Vec<Mem> = all(first).into_iter().flat_map(stored).collect();
+        !assigned(first).is_disjoint(&free(second))
+            || all(second).into_iter().flat_map(loaded).any(|memory| written.contains(&memory))
+    }
 }
 
 impl Barriers {

@@ -72,6 +72,7 @@ impl Generator {
                 );
                 format!("smear(&mut out[g * 48..][{start}..9 + {end}], {back});\n")
             }
+            17 if context.has_buffers => self.through_references(context),
             18 if self.one_in(12) => {
                 format!(
                     "assert!({} != 7, \"at {{}}\", {});\n",
@@ -152,6 +153,7 @@ impl Generator {
             5 if context.has_acc && !waits && context.depth == 0 => {
                 format!("{label}: for {i} in acc.elements(30) {{\n{}{body}}}\n", strided(self, &i))
             }
+            8 if self.rng.bool() => format!("{label}: for {i} in [{start}, {end}] {{\n{body}}}\n"),
             6 | 7 => format!(
                 "{label}: for {i} in {start}..{end} {{\n{}{body}}}\n",
                 strided(self, &format!("{i} * 19 + t + n"))
@@ -211,6 +213,20 @@ impl Generator {
             "for {column} in {start}..{end} {{\n{}\n}}\n",
             if self.one_in(3) { format!("if {guard} {{ {store} }}") } else { store }
         )
+    }
+
+    /// Changes the thread's row without assigning to a subscript.
+    fn through_references(&mut self, context: &Context) -> String {
+        let (value, at) = (self.expr(context, "u64", 1, false), self.below(context, 30, false));
+        let change = match self.rng.u32(..3) {
+            0 => "step_towards(&mut out[g * 48 + at], &value);",
+            1 => "let place = &mut out[g * 48 + at];\n*place = *place * 3 + value;",
+            _ => {
+                "for (k, (to, from)) in out[g * 48 + at..][..5].iter_mut().rev().zip(&input[at..]).enumerate() {\n\
+                *to += value * k as u64 + *from as u64;\n}"
+            }
+        };
+        format!("{{\nlet (value, at): (u64, usize) = ({value}, {at});\n{change}\n}}\n")
     }
 
     fn jump(&mut self, context: &Context) -> String {

@@ -92,7 +92,14 @@ impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
         let mut value = constant(blank::<T>()).reshape(group.isa);
         T::leaves(
             Offsets::default(),
-            &mut Mover::<_, _, _, _, _, false> { cursor: self, group, mask, site, value: &mut value },
+            &mut Mover::<_, _, _, _, _, false> {
+                cursor: self,
+                group,
+                mask,
+                site,
+                value: &mut value,
+                unless: None,
+            },
         );
         value
     }
@@ -101,10 +108,29 @@ impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
     /// The memory is writable.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn store<X: Isa>(self, group: Group<X>, mask: Mask, value: Val<T, impl Shape>, site: &Site) {
-        let mut value = value.reshape::<_, shape::Varying>(group.isa);
+        let value = &mut value.reshape::<_, shape::Varying>(group.isa);
         T::leaves(
             Offsets::default(),
-            &mut Mover::<_, _, _, _, _, true> { cursor: self, group, mask, site, value: &mut value },
+            &mut Mover::<_, _, _, _, _, true> { cursor: self, group, mask, site, value, unless: None },
+        );
+    }
+
+    /// Stores each primitive of `new` whose bits are not those in `old`.
+    ///
+    /// # Safety
+    /// The memory is writable.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn update<X: Isa>(
+        self,
+        group: Group<X>,
+        mask: Mask,
+        (old, new): (Val<T, impl Shape>, Val<T, impl Shape>),
+        site: &Site,
+    ) {
+        let (value, old) = (&mut new.reshape::<_, shape::Varying>(group.isa), old.reshape(group.isa));
+        T::leaves(
+            Offsets::default(),
+            &mut Mover::<_, _, _, _, _, true> { cursor: self, group, mask, site, value, unless: Some(&old) },
         );
     }
 }
@@ -116,6 +142,8 @@ struct Mover<'a, X, T: Value, A, S: Shape, V: Shape, const STORES: bool> {
     mask: Mask,
     site: &'a Site,
     value: &'a mut Val<T, V>,
+    /// A primitive that is the same here is not stored.
+    unless: Option<&'a Val<T, V>>,
 }
 
 impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<'_, X, T, A, S, V, STORES> {
@@ -129,6 +157,15 @@ impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<
         let moved = unsafe {
             let leaf = (&raw mut *self.value).byte_add(bytes).cast::<Val<N, V>>();
             if STORES {
+                let mut mask = mask;
+                if let Some(old) = self.unless {
+                    let old = *std::ptr::from_ref(old).byte_add(bytes).cast::<Val<N, V>>();
+                    let Some(changed) = mask.when(group, binary::<ne, N, _, _>(group, old, *leaf), true)
+                    else {
+                        return;
+                    };
+                    mask = changed;
+                }
                 memory.store_number::<false, _, _>(group, mask, index, *leaf, site)
             } else if const { P::KIND.is(Kind::Bool) } {
                 memory.load_number::<false, _, _>(group, mask, index, site).map(|loaded| {

@@ -1,19 +1,12 @@
-//! Spells some forms in terms of others, before any product but the written body sees them. Of the macros, it leaves
-//! only `panic!`, `println!` and `eprintln!`, each with a literal format and with names or literals for arguments.
+//! Of the macros, only `panic!`, `println!` and `eprintln!` are left, each with a literal format and with names or
+//! literals for arguments.
 
 use crate::parse::{bare, unborrowed};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::*;
-
-pub fn function(written: &ItemFn) -> Result<ItemFn> {
-    let (mut function, mut desugarer) = (written.clone(), Desugarer { error: None });
-    desugarer.visit_block_mut(&mut function.block);
-    desugarer.error.map_or(Ok(function), Err)
-}
 
 pub fn macro_arguments(call: &Macro) -> Result<Punctuated<Expr, Token![,]>> {
     call.parse_body_with(Punctuated::parse_terminated)
@@ -31,10 +24,6 @@ pub fn matches_arguments(call: &Macro) -> Result<(Expr, TokenStream)> {
         input.parse::<Option<Token![,]>>()?;
         Ok((value, quote!(#pattern #guard)))
     })
-}
-
-struct Desugarer {
-    error: Option<Error>,
 }
 
 /// A format, and its arguments.
@@ -88,7 +77,7 @@ impl Message {
     }
 }
 
-fn expand(call: &Macro) -> Result<Expr> {
+pub fn expand(call: &Macro) -> Result<Expr> {
     let Some(name) = call.path.segments.last().map(|last| &last.ident) else {
         unreachable!("a path has a name")
     };
@@ -148,51 +137,4 @@ fn expand(call: &Macro) -> Result<Expr> {
         }
         _ => Err(Error::new_spanned(call, "this macro takes more arguments")),
     }
-}
-
-/// `let (low, high) = slice.split_at(middle);`, as two sub-slices.
-fn split(stmt: &Stmt) -> Option<Vec<Stmt>> {
-    let Stmt::Local(Local { pat: Pat::Tuple(halves), init: Some(init), .. }) = stmt else { return None };
-    let Expr::MethodCall(call) = bare(&init.expr) else { return None };
-    let borrow = match &*call.method.to_string() {
-        "split_at" => quote!(&),
-        "split_at_mut" => quote!(&mut),
-        _ => return None,
-    };
-    let (whole, middle, low, high) =
-        (&call.receiver, call.args.first()?, halves.elems.first()?, halves.elems.last()?);
-    Some(parse_quote_spanned! {call.method.span()=>
-        let __whole = &#whole[..];
-        let __middle = #middle;
-        let #low = #borrow __whole[..__middle];
-        let #high = #borrow __whole[__middle..];
-    })
-}
-
-impl VisitMut for Desugarer {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match expr {
-            Expr::Const(_) => return,
-            Expr::Macro(call) if call.mac.path.segments[0].ident == "__formatted" => return,
-            Expr::Macro(call) => match expand(&call.mac) {
-                Ok(expanded) => *expr = expanded,
-                Err(error) => return self.error = self.error.take().or(Some(error)),
-            },
-            _ => {}
-        }
-        visit_mut::visit_expr_mut(self, expr);
-    }
-
-    fn visit_block_mut(&mut self, block: &mut Block) {
-        let spelled_out = |stmt: Stmt| match stmt {
-            Stmt::Macro(StmtMacro { attrs, mac, semi_token }) => {
-                vec![Stmt::Expr(Expr::Macro(ExprMacro { attrs, mac }), semi_token)]
-            }
-            _ => split(&stmt).unwrap_or(vec![stmt]),
-        };
-        block.stmts = std::mem::take(&mut block.stmts).into_iter().flat_map(spelled_out).collect();
-        visit_mut::visit_block_mut(self, block);
-    }
-
-    crate::scalar::skip_constants!();
 }

@@ -1,0 +1,8 @@
+use guanaco::prelude::*;
+
+#[device]
+fn double<T: Real>(x: T) -> T {
+    x * 2.0
+}
+
+fn main() {}
