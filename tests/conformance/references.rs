@@ -52,7 +52,22 @@ fn standard_functions(g: u32) -> u32 {
     a + 100 * b + 10_000 * rest[1]
 }
 
-agrees_with_host!(over_arrays, standard_functions);
+#[device]
+fn a_borrow_keeps_its_place(g: u32) -> u32 {
+    let (mut grid, mut row) = ([[g, 2], [3, 4]], g as usize % 2);
+    let first = &mut grid[row][0];
+    row = 1 - row;
+    let mut add = |amount: u32| *first += amount;
+    add(5);
+    for row in &mut grid {
+        for cell in row {
+            *cell *= 3;
+        }
+    }
+    grid[row][0] + 1000 * grid[1 - row][0]
+}
+
+agrees_with_host!(over_arrays, standard_functions, a_borrow_keeps_its_place);
 
 #[device]
 fn absorb(cell: &mut Cell, row: &mut [u32], weights: &[u32]) {

@@ -68,4 +68,26 @@ fn recurses(n: u32) -> u32 {
     recurses(n)
 }
 
+#[device]
+fn repoints(values: &[u32]) -> u32 {
+    let mut best = &values[0];
+    for value in values {
+        best = value;
+    }
+    *best
+}
+
+#[device]
+fn chooses(a: &mut u32, b: &mut u32) {
+    let mut either = if a < b { a } else { b };
+    *either = 1;
+}
+
+#[device]
+fn opens(maybe: &mut Option<u32>) {
+    if let Some(inner) = maybe {
+        chooses(inner, &mut 0);
+    }
+}
+
 fn main() {}

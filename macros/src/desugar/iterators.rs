@@ -48,7 +48,10 @@ impl Reader<'_> {
             ("into_iter", None) => self.sequence(&call.receiver, at),
             ("copied", None) => {
                 let Sequence { len, item } = self.sequence(&call.receiver, at)?;
-                Some(Sequence { len, item: item.into_iter().skip(1).collect() })
+                Some(Sequence {
+                    len,
+                    item: item.into_iter().skip_while(|token| token.to_string() == "&").collect(),
+                })
             }
             ("enumerate", None) => {
                 let Sequence { len, item } = self.sequence(&call.receiver, at.clone())?;

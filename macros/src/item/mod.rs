@@ -7,6 +7,7 @@ mod helper;
 mod kernel;
 mod library;
 mod methods;
+mod numeric;
 mod operators;
 mod twins;
 

@@ -10,7 +10,7 @@ use crate::{desugar, ir, lanes, parse, scalar};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
-use syn::{FnArg, Generics, ItemFn, Result, ReturnType, parse_quote};
+use syn::{FnArg, Generics, ItemFn, Result, ReturnType};
 
 /// What the products are made from.
 pub struct Source {
@@ -67,14 +67,14 @@ impl Source {
     }
 
     /// With `#[inline]`, a product is compiled only where it is used.
-    fn qualifiers(&self, is_forced: bool) -> TokenStream {
+    pub(super) fn qualifiers(&self, is_forced: bool) -> TokenStream {
         let (inlined, visibility) =
             (if is_forced { inlined() } else { quote!(#[inline]) }, &self.written.vis);
         quote!(#inlined #visibility)
     }
 
     /// `rest` is the parameters and the result.
-    fn twin(
+    pub(super) fn twin(
         &self,
         qualifiers: TokenStream,
         name: Ident,
@@ -118,7 +118,7 @@ impl Source {
         self.parameters.iter().zip(&self.function.parameters).map(declare).collect()
     }
 
-    fn described(&self) -> TokenStream {
+    pub(super) fn described(&self) -> TokenStream {
         self.declared(
             "v",
             |ty| quote!(#Rt::ir::Sym<#ty>),
@@ -238,71 +238,6 @@ impl Source {
         ]
     }
 
-    /// The same for a numeric method, which is called as an operator is: on values alone, with the caller's line.
-    pub fn numeric_twins(&self, name: impl Fn(&str) -> Ident) -> Result<Vec<Twin>> {
-        let Self { written, parameters, function, .. } = self;
-        let what = format!("a method named `{}`", written.sig.ident);
-        let types: Vec<_> =
-            parameters.iter().map(|parameter| parameter.value_type(&what)).collect::<Result<_>>()?;
-        let is_changed =
-            |parameter: &Parameter| matches!(parameter.kind, ParameterKind::Reference { writable: true, .. });
-        let (Some(receiver), false) = (written.sig.receiver(), parameters.iter().any(is_changed)) else {
-            let message = format!(
-                "in a kernel {what} takes `self` or `&self`, and changes nothing, as that of a number does"
-            );
-            return Err(syn::Error::new_spanned(&written.sig.ident, message));
-        };
-        let (generics, result, owner, site) =
-            (&written.sig.generics, self.result(), quote!(()), quote!(__site: &'static #Rt::Site));
-        let shapes: Vec<Ident> = (0..types.len()).map(|at| format_ident!("__Shape{at}")).collect();
-        let mut with_shapes = generics.clone();
-        with_shapes.params.extend(
-            shapes.iter().map(|shape| -> syn::GenericParam { parse_quote!(#shape: #Rt::lanes::Shape) }),
-        );
-        let joined = shapes.iter().rfold(
-            quote!(#Rt::lanes_layout::shape::Block),
-            |rest, shape| quote!(#Rt::lanes::Join<#shape, #rest>),
-        );
-        let val = quote!(#Rt::lanes::Val);
-        let names = function.parameters.iter().map(|operand| operand.tokens("v"));
-        let (described, context, lanes) =
-            (self.described(), group_context(), lanes::body(function, None, &owner));
-
-        let (mut inputs, mut lets) = (Vec::new(), Vec::new());
-        for (at, (input, ty)) in written.sig.inputs.iter().zip(&types).enumerate() {
-            let (FnArg::Typed(typed), given) = (input, format_ident!("__given{at}")) else { continue };
-            let borrow = matches!(parameters[at].kind, ParameterKind::Reference { .. }).then(|| quote!(&));
-            let pattern = &typed.pat;
-            inputs.push(quote!(#given: #ty));
-            lets.push(quote!(let #pattern = #borrow #given;));
-        }
-        let body = scalar::body(written, parameters, function, &owner);
-        Ok(vec![
-            self.twin(
-                self.qualifiers(false),
-                name("describe"),
-                generics,
-                quote!((self, #site, __builder: &mut #Rt::ir::Builder, #described) -> #Rt::ir::Sym<#result>),
-                ir::body(function, None, &owner),
-            ),
-            self.twin(
-                self.qualifiers(false),
-                name("scalar"),
-                generics,
-                quote!((#receiver, #site, #(#inputs),*) -> #result),
-                quote!(#(#lets)* #body),
-            ),
-            self.twin(
-                self.qualifiers(true),
-                name("lanes"),
-                &with_shapes,
-                quote!((self, #site, #context, #(#names: #val<#types, #shapes>),*)
-                    -> ::core::option::Option<#Rt::lanes::Val<#result, #joined>>),
-                quote!(#Rt::lanes::guarded!(__group, __mask, { #lanes })),
-            ),
-        ])
-    }
-
     /// For a function that takes nothing but values, which is all that is ever asked for bounds.
     pub fn span(&self) -> Option<Twin> {
         self.function.parameters.iter().all(|operand| matches!(operand, Operand::Value(_))).then(|| {
@@ -320,6 +255,6 @@ impl Source {
     }
 }
 
-fn group_context() -> TokenStream {
+pub fn group_context() -> TokenStream {
     quote!(__group: #Rt::lanes::Group<impl #Rt::lanes::Isa>, __mask: #Rt::lanes::Mask)
 }

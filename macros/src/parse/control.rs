@@ -24,7 +24,7 @@ impl Parser<'_> {
     /// The condition of an `if` or a `while`, and the names that it binds where it holds.
     pub(super) fn condition(&mut self, condition: &Expr) -> Result<(Var, Scope)> {
         let Expr::Let(binding) = condition else { return Ok((self.value(condition)?, Scope::new())) };
-        let (value, names) = (self.value(&binding.expr)?, self.scope.len());
+        let (value, names) = (self.scrutinee(&binding.expr, [&*binding.pat])?, self.scope.len());
         let matches = self.test(&binding.pat, value)?.unwrap_or_else(|| self.constant(binding.span(), true));
         Ok((matches, self.scope.split_off(names)))
     }
@@ -51,7 +51,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn choice(&mut self, choice: &ExprMatch, wanted: bool) -> Parsed {
-        let value = self.value(&choice.expr)?;
+        let value = self.scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat))?;
         self.arms(&choice.arms, value, wanted)
     }
 

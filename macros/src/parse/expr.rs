@@ -48,6 +48,15 @@ impl Parser<'_> {
         Ok(self.or_unit(value, expr.span()))
     }
 
+    /// A value that is only looked at, and so may be what a `&mut` refers to.
+    pub(super) fn viewed(&mut self, expr: &Expr) -> Result<Var> {
+        if self.reference(expr).is_none() {
+            return self.value(expr);
+        }
+        let place = self.place(expr)?;
+        Ok(self.read(&place))
+    }
+
     pub(super) fn values<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Var>> {
         exprs.into_iter().map(|expr| self.value(expr)).collect()
     }
@@ -78,6 +87,13 @@ impl Parser<'_> {
             Expr::Assign(assign) => {
                 let value = self.value(&assign.right)?;
                 return self.assign(&assign.left, value).map(|()| None);
+            }
+            // It would become a copy, and writes through it would be lost.
+            Expr::Path(_) if self.reference(expr) == Some(true) => {
+                return refuse(
+                    expr,
+                    "a `&mut` can only be named with `let` or passed to a helper; copy its value with `*`",
+                );
             }
             Expr::Path(_)
             | Expr::Index(_)
@@ -179,7 +195,7 @@ impl Parser<'_> {
             }
             Some((name, true)) => {
                 let start = self.out.len();
-                let (right, middle) = (self.value(unborrowed(right))?, self.out.len());
+                let (right, middle) = (self.viewed(unborrowed(right))?, self.out.len());
                 let place = self.place(left)?;
                 // Rust takes the right side first only if it knows both to be primitives, which the macro cannot tell.
                 let (value, subscripts) = self.out[start..].split_at(middle - start);

@@ -54,7 +54,7 @@ impl Parser<'_> {
         let mut locals: Vec<(Expr, Var)> = Vec::new();
         for local in used {
             if self.lookup(&local).is_some() {
-                let value = self.value(&local)?;
+                let value = self.viewed(&local)?;
                 locals.push((local, value));
             }
         }

@@ -48,19 +48,27 @@ impl Parser<'_> {
                 .iter()
                 .zip(&values.elems)
                 .try_for_each(|(name, value)| self.initials(name, value, initials)),
-            (Pat::Reference(reference), _) => {
-                self.value(referent(expr)).map(|value| initials.push((&reference.pat, Initial::Value(value))))
-            }
+            (Pat::Reference(reference), _) => self
+                .viewed(referent(expr))
+                .map(|value| initials.push((&reference.pat, Initial::Value(value)))),
             _ => self.initial(pattern, expr).map(|initial| initials.push((pattern, initial))),
+        }
+    }
+
+    /// For the name of a reference, whether it is `&mut`.
+    pub(super) fn reference(&self, name: &Expr) -> Option<bool> {
+        match self.lookup(name)? {
+            Binding::Reference { mutable, .. } => Some(mutable),
+            Binding::Borrowed(at) => Some(self.borrowed[at].writes),
+            _ => None,
         }
     }
 
     /// The place that an expression borrows, and whether it may be written, if the expression is a reference.
     pub(super) fn borrow(&mut self, expr: &Expr) -> Result<Option<(Place, bool)>> {
-        let (target, writes) = match (bare(expr), self.lookup(expr)) {
+        let (target, writes) = match (bare(expr), self.reference(expr)) {
             (Expr::Reference(reference), _) => (&*reference.expr, reference.mutability.is_some()),
-            (_, Some(Binding::Reference { mutable, .. })) => (expr, mutable),
-            (_, Some(Binding::Borrowed(at))) => (expr, self.borrowed[at].writes),
+            (_, Some(writes)) => (expr, writes),
             _ => return Ok(None),
         };
         Ok(Some((self.place(target)?, writes)))
@@ -82,7 +90,7 @@ impl Parser<'_> {
     }
 
     fn let_else(&mut self, pattern: &Pat, value: &Expr, diverge: &Expr) -> Result<()> {
-        let (value, names) = (self.value(value)?, self.scope.len());
+        let (value, names) = (self.scrutinee(value, [pattern])?, self.scope.len());
         let Some(matches) = self.test(pattern, value)? else { return Ok(()) };
         let bound = self.scope.split_off(names);
         self.either(

@@ -70,7 +70,7 @@ pub fn unborrowed(operand: &Expr) -> &Expr {
 
 impl Parser<'_> {
     pub(super) fn operands<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Var>> {
-        self.values(operands.into_iter().map(unborrowed))
+        operands.into_iter().map(|operand| self.viewed(unborrowed(operand))).collect()
     }
 
     /// A method that is not an ordinary one, on operands of which the first is its receiver.
@@ -116,7 +116,7 @@ impl Parser<'_> {
             return self.slice_method(slice, call);
         }
         match (method_kind(&name), &call.args.iter().collect::<Vec<_>>()[..]) {
-            _ if name == "__by_value" => self.value(&call.receiver).map(Some),
+            _ if name == "__by_value" => self.viewed(&call.receiver).map(Some),
             (MethodKind::Ordinary, _) => {
                 let receiver = self.place(&call.receiver)?;
                 let (name, turbofish) = (call.method.clone(), call.turbofish.to_token_stream());
@@ -135,7 +135,7 @@ impl Parser<'_> {
                 Ok(Some(self.define(call.span(), Rvalue::Len(array))))
             }
             (MethodKind::OfOptions, [message]) if name == "expect" => {
-                let option = self.value(&call.receiver)?;
+                let option = self.viewed(&call.receiver)?;
                 Ok(Some(self.expect(span, option, message.to_token_stream())))
             }
             (MethodKind::Lacking, _) => self.built_in(&call.method, Vec::new()).map(Some),

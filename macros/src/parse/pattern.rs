@@ -6,7 +6,8 @@ use crate::tree::{Dispatch, Rvalue, Var};
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Pat, PatStruct, RangeLimits, Result};
+use syn::visit::Visit;
+use syn::{Expr, Pat, PatStruct, RangeLimits, Result};
 
 type Matcher<P> = fn(&mut P, &Pat, Var) -> Result<Option<Var>>;
 
@@ -33,6 +34,23 @@ impl Parser<'_> {
             Pat::Struct(named) => self.each_field(named, value, Self::bind),
             _ => refuse(pattern, "kernels do not support this kind of pattern"),
         }
+    }
+
+    /// What `patterns` are tried on. Where that is a `&mut`, a name in them would be one too.
+    pub(super) fn scrutinee<'p>(
+        &mut self,
+        expr: &Expr,
+        patterns: impl IntoIterator<Item = &'p Pat>,
+    ) -> Result<Var> {
+        struct Binds(bool);
+        impl Visit<'_> for Binds {
+            fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
+                self.0 |= !name.ident.to_string().starts_with(char::is_uppercase);
+            }
+        }
+        let mut binds = Binds(false);
+        patterns.into_iter().for_each(|pattern| binds.visit_pat(pattern));
+        if binds.0 { self.value(expr) } else { self.viewed(expr) }
     }
 
     /// As [`bind`](Self::bind), in a `match`. Only rustc knows whether a name is a constant's, so this goes by

@@ -212,6 +212,12 @@ impl Parser<'_> {
             Expr::Infer(_) => return Ok(()),
             Expr::Tuple(tuple) => (&tuple.elems, true),
             Expr::Array(array) => (&array.elems, false),
+            _ if self.reference(target).is_some() => {
+                return refuse(
+                    target,
+                    "a reference cannot be pointed elsewhere; keep a value or an index instead",
+                );
+            }
             _ => {
                 let place = self.place(target)?;
                 return self.write(&place, value);
