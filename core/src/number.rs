@@ -1,5 +1,5 @@
 use crate::lanes::{Shape, WIDTH};
-use crate::scalar::{Native, Upwards};
+use crate::scalar::{Native, Steps};
 use crate::{Element, Kind, Value};
 use num_traits::{Float, FloatConst, NumAssign, PrimInt, WrappingAdd, WrappingMul, WrappingNeg, WrappingSub};
 use std::fmt::{Debug, Display};
@@ -70,14 +70,10 @@ pub unsafe trait Number: Primitive + Element + NumAssign {
 pub trait Real: Number + Float + FloatConst {}
 
 /// A primitive integer of up to 64 bits.
-pub trait Integer: Number + PrimInt + WrappingAdd + WrappingSub + WrappingMul + WrappingNeg {
+pub trait Integer: Number + Steps + PrimInt + WrappingAdd + WrappingSub + WrappingMul + WrappingNeg {
     /// `start..end`, which stable Rust cannot iterate for a generic type.
     #[doc(hidden)]
     fn until(start: Self, end: Self) -> impl DoubleEndedIterator<Item = Self>;
-
-    /// `(start..end).step_by(step)`.
-    #[doc(hidden)]
-    fn upwards(start: Self, end: Self, step: usize) -> impl Iterator<Item = Self>;
 
     /// `start..=end`.
     #[doc(hidden)]
@@ -153,11 +149,6 @@ macro_rules! integers {
             #[inline]
             fn until(start: Self, end: Self) -> impl DoubleEndedIterator<Item = Self> {
                 start..end
-            }
-
-            #[inline(always)]
-            fn upwards(next: Self, end: Self, step: usize) -> impl Iterator<Item = Self> {
-                Upwards { next, end, step }
             }
 
             #[inline]

@@ -6,8 +6,7 @@ mod ranges;
 
 pub use native::{Native, Trap};
 pub use operator::ScalarOperator;
-pub(crate) use ranges::Upwards;
-pub use ranges::{through, until, upwards};
+pub use ranges::{Steps, through, until};
 
 use crate::{Index, Value};
 

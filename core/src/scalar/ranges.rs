@@ -53,43 +53,48 @@ impl<R: DoubleEndedIterator> DoubleEndedIterator for Counted<R> {
 
 impl<R: Iterator> ExactSizeIterator for Counted<R> {}
 
-/// Iterates over `(start..end).step_by(step)`.
-#[inline(always)]
-pub fn upwards<T: Integer>(range: Range<T>, step: usize) -> impl Iterator<Item = T> {
-    T::upwards(range.start, range.end, step)
+/// Steps through `start..end`. Unlike an iterator, it costs a debug build no call and no `Option`.
+pub trait Steps: Sized {
+    /// Whether the range holds any more.
+    #[doc(hidden)]
+    fn has_more(range: &Range<Self>) -> bool;
+
+    /// Takes the first of a range that has more.
+    #[doc(hidden)]
+    fn take_first(range: &mut Range<Self>) -> Self;
+
+    /// The same, and skips to `step` after it.
+    #[doc(hidden)]
+    fn take_every(range: &mut Range<Self>, step: usize) -> Self;
 }
 
-/// Unlike Rust's own ranges, it makes no call in a debug build.
-pub struct Upwards<T> {
-    pub(crate) next: T,
-    pub(crate) end: T,
-    pub(crate) step: usize,
-}
-
-macro_rules! upwards {
-    ($($ty:ty),*) => {$(
-        impl Iterator for Upwards<$ty> {
-            type Item = $ty;
-
+macro_rules! steps {
+    ($($ty:ty: $wide:ty),*) => {$(
+        impl Steps for $ty {
             #[inline(always)]
-            fn next(&mut self) -> Option<$ty> {
-                let now = self.next;
-                if now >= self.end {
-                    return None;
-                }
-                self.next = if self.step == 1 { now + 1 } else { self.leap() };
-                Some(now)
+            fn has_more(range: &Range<$ty>) -> bool {
+                range.start < range.end
             }
-        }
 
-        impl Upwards<$ty> {
             #[inline(always)]
-            fn leap(&self) -> $ty {
-                let next = self.next as i128 + self.step as i128;
-                if next < self.end as i128 { next as $ty } else { self.end }
+            fn take_first(range: &mut Range<$ty>) -> $ty {
+                let first = range.start;
+                range.start += 1;
+                first
+            }
+
+            #[inline(always)]
+            fn take_every(range: &mut Range<$ty>, step: usize) -> $ty {
+                let first = range.start;
+                if (step as $wide) < range.end as $wide - first as $wide {
+                    range.start = (first as $wide + step as $wide) as $ty;
+                } else {
+                    range.start = range.end;
+                }
+                first
             }
         }
     )*};
 }
 
-upwards!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+steps!(i8: i128, i16: i128, i32: i128, i64: i128, isize: i128, u8: u64, u16: u64, u32: u64, u64: u64, usize: u64);

@@ -200,25 +200,39 @@ impl Instrumenter<'_> {
         }
     }
 
-    fn iterate(&self, iterable: &mut Expr) {
+    /// Gives a `while` loop to stand for one over `a..b`.
+    fn iterate(&self, repeat: &mut ExprForLoop) -> Option<Expr> {
         let checked = |step: &mut Expr, span| {
             self.subscript(step, span);
             *step = parse_quote_spanned!(located(step)=> #Rt::instrumented::step(#step));
         };
-        let (range, step) = match bare(iterable) {
+        let (range, step) = match bare(&repeat.expr) {
             Expr::MethodCall(call) if call.method == "step_by" => {
                 let mut step = call.args[0].clone();
                 checked(&mut step, call.method.span());
-                (bare(&call.receiver), step)
+                (bare(&call.receiver), Some(step))
             }
-            other => (other, parse_quote!(1)),
+            other => (other, None),
         };
-        match range {
-            Expr::Range(ExprRange { limits: RangeLimits::HalfOpen(_), .. }) => {
-                *iterable = parse_quote_spanned!(located(range)=> #Rt::scalar::upwards(#range, #step));
-            }
-            _ => make_iterable(iterable, &checked),
+        if !matches!(range, Expr::Range(ExprRange { limits: RangeLimits::HalfOpen(_), .. })) {
+            make_iterable(&mut repeat.expr, &checked);
+            return None;
         }
+        let (ExprForLoop { label, pat, body, .. }, span) = (&*repeat, located(range));
+        let (step, take) = match step {
+            Some(step) => {
+                (quote!(let __step = #step;), quote_spanned!(span=> take_every(&mut __range, __step)))
+            }
+            None => (quote!(), quote_spanned!(span=> take_first(&mut __range))),
+        };
+        Some(parse_quote_spanned!(span=> {
+            let mut __range = #range;
+            #step
+            #label while #Rt::scalar::Steps::has_more(&__range) {
+                let #pat = #Rt::scalar::Steps::#take;
+                #body
+            }
+        }))
     }
 
     /// Visits what a `for` goes over, whose methods are those of ranges.
@@ -248,8 +262,8 @@ impl VisitMut for Instrumenter<'_> {
             }
             Expr::ForLoop(repeat) => {
                 self.range(&mut repeat.expr);
-                self.iterate(&mut repeat.expr);
-                return self.visit_block_mut(&mut repeat.body);
+                self.visit_block_mut(&mut repeat.body);
+                return self.iterate(repeat).into_iter().for_each(|counted| *expr = counted);
             }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
