@@ -139,4 +139,21 @@ fn a_borrow_writes_only_what_it_changes(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-conformance!(over_slices, a_borrow_writes_only_what_it_changes);
+#[kernel]
+#[allow(clippy::get_first, reason = "kernels have no `first`")]
+fn shift_down<A: Acc>(acc: &A, values: &mut [u32]) {
+    let t = acc.thread_idx();
+    let (next, own) = (values.get(t + 1).copied(), *values.get(t).unwrap());
+    let Some(&first) = values.get(0) else { return };
+    acc.sync_block();
+    values[t] = next.unwrap_or(first) + 100 * own;
+}
+
+fn a_copy_outlasts_a_barrier(queue: &TestQueue) -> Result<()> {
+    let mut values = queue.upload(&[1, 2, 3])?;
+    queue.launch(blocks_of(1, 3), shift_down(&mut values))?;
+    assert_eq!(queue.download(&values)?, [102, 203, 301]);
+    Ok(())
+}
+
+conformance!(a_copy_outlasts_a_barrier, over_slices, a_borrow_writes_only_what_it_changes);

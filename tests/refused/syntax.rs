@@ -90,4 +90,11 @@ fn opens(maybe: &mut Option<u32>) {
     }
 }
 
+#[kernel]
+fn keeps<A: Acc>(acc: &A, x: &mut [u32]) {
+    let Some(kept) = x.get(1) else { return };
+    acc.sync_block();
+    assert!(*kept == 0);
+}
+
 fn main() {}

@@ -43,7 +43,10 @@ impl Parser<'_> {
         let mut arms = [self.nested(then)?, self.nested(otherwise)?];
         let result = arms.iter().any(|(_, value)| value.is_some()).then(|| self.define(span, Rvalue::Zeroed));
         for (stmts, value) in &mut arms {
-            stmts.extend(result.zip(*value).map(|(var, value)| Stmt::Assign { var, value }));
+            if let Some((var, value)) = result.zip(*value) {
+                stmts.push(Stmt::Assign { var, value });
+                self.lent.pass_on(value, var);
+            }
         }
         let [(then, _), (otherwise, _)] = arms;
         self.out.push(Stmt::If { condition, then, otherwise, span });

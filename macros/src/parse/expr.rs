@@ -100,7 +100,8 @@ impl Parser<'_> {
             | Expr::Field(_)
             | Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. }) => {
                 let place = self.place(expr)?;
-                self.read(&place)
+                let value = self.read(&place);
+                if matches!(bare(expr), Expr::Unary(_)) { self.snapshot(value) } else { value }
             }
             Expr::Unary(ExprUnary { op: op @ (UnOp::Neg(_) | UnOp::Not(_)), expr, .. }) => {
                 let operand = self.value(expr)?;

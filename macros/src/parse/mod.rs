@@ -7,6 +7,7 @@ mod closures;
 mod control;
 mod expr;
 mod formats;
+mod lent;
 mod lets;
 mod loops;
 mod methods;
@@ -90,6 +91,7 @@ struct Parser<'a> {
     scope: Scope,
     closures: Vec<closures::Closure>,
     borrowed: Vec<lets::Borrowed>,
+    lent: lent::Lent,
     /// The function itself comes first.
     targets: Vec<Target>,
     /// By declaration, since the body of a loop over elements is read twice.
@@ -116,6 +118,7 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], role: Role) -> Result<F
         scope: Vec::new(),
         closures: Vec::new(),
         borrowed: Vec::new(),
+        lent: lent::Lent::default(),
         targets: Vec::new(),
         shared: HashMap::new(),
         tuples: HashMap::new(),
@@ -152,6 +155,7 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], role: Role) -> Result<F
         });
     }
     parser.function.body = parser.queries.into_iter().chain(parser.out).collect();
+    parser.lent.check(&parser.function.body)?;
     closures::drop_unused(&parser.closures, &mut parser.function.body);
     Ok(parser.function)
 }
@@ -246,14 +250,17 @@ impl Parser<'_> {
     }
 
     fn define(&mut self, span: Span, value: Rvalue) -> Var {
-        match value {
+        let copied = if let Rvalue::Copy(of) | Rvalue::Like(of, _) = value { Some(of) } else { None };
+        let var = match value {
             Rvalue::Field(tuple, key)
                 if let Some(&field) = self.tuples.get(&tuple).and_then(|fields| fields.get(key as usize)) =>
             {
                 field
             }
             _ => self.function.names.define(&mut self.out, span, value),
-        }
+        };
+        copied.into_iter().for_each(|of| self.lent.pass_on(of, var));
+        var
     }
 
     fn tuple(&mut self, span: Span, fields: Vec<Var>) -> Var {

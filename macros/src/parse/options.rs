@@ -27,7 +27,9 @@ impl Parser<'_> {
 
     /// Whether it is `Some`, and its value if it is.
     pub(super) fn opened(&mut self, span: Span, option: Var) -> (Var, Var) {
-        (self.define(span, Rvalue::Field(option, IS_SOME)), self.define(span, Rvalue::Field(option, VALUE)))
+        let [is_some, value] = [IS_SOME, VALUE].map(|key| self.define(span, Rvalue::Field(option, key)));
+        self.lent.pass_on(option, value);
+        (is_some, value)
     }
 
     pub(super) fn expect(&mut self, span: Span, option: Var, message: TokenStream) -> Var {
@@ -39,7 +41,7 @@ impl Parser<'_> {
     pub(super) fn option_method(&mut self, method: &Ident, operands: &[Var]) -> Result<Var> {
         let (name, span) = (method.to_string(), method.span());
         Ok(match (&*name, operands) {
-            ("copied", &[option]) => option,
+            ("copied", &[option]) => self.snapshot(option),
             ("then_some", &[condition, value]) => self.maybe(span, Some(condition), value),
             ("is_some", &[option]) => self.opened(span, option).0,
             ("is_none", &[option]) => {

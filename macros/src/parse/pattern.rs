@@ -70,7 +70,10 @@ impl Parser<'_> {
                 Ok(self.combine(span, "bitand", [is_some].into_iter().chain(inner)))
             }
             // Only `get` gives a reference, and the tree holds the element itself.
-            Pat::Reference(reference) => self.test(&reference.pat, value),
+            Pat::Reference(reference) => {
+                let value = self.snapshot(value);
+                self.test(&reference.pat, value)
+            }
             Pat::Ident(name) if name.ident.to_string().starts_with(char::is_uppercase) => {
                 Ok(Some(self.equals_constant(span, value, &name.ident)))
             }

@@ -112,7 +112,13 @@ impl Parser<'_> {
                 let operands = [self.length(slice, span), self.constant(span, 0usize)];
                 Ok(Some(self.apply(span, "eq", &operands)))
             }
-            ("get", [index]) => self.get(slice, index, span).map(Some),
+            ("get", [index]) => {
+                let element = self.get(slice, index, span)?;
+                if self.function.memories[slice.memory.0].writable {
+                    self.lent.insert(element, span);
+                }
+                Ok(Some(element))
+            }
             ("swap", [a, b]) => {
                 let indices = [self.subscript(a, span)?, self.subscript(b, span)?];
                 let [a, b] = indices.map(|index| self.slice_element(slice, index));
