@@ -8,6 +8,7 @@ mod default_device;
 mod language;
 
 pub mod linalg;
+pub mod random;
 
 pub use any_device::AnyDevice;
 pub use default_device::default_device;

@@ -1,0 +1,1 @@
+//! The float functions, against their stated bounds.

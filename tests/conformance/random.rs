@@ -1,0 +1,1 @@
+//! Philox, against its published vectors.

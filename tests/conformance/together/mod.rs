@@ -1,0 +1,1 @@
+//! What threads do together: atomics, warps and block-wide operations.
