@@ -6,6 +6,7 @@ extern crate self as guanaco;
 mod any_device;
 mod default_device;
 mod language;
+mod together;
 
 pub mod linalg;
 pub mod random;
@@ -17,12 +18,14 @@ pub use guanaco_core::{
     Integer, Kernel, Number, On, Origin, Primitive, Properties, Queue, Readable, Real, Result, Site, Thread,
     ThreadAt, Threads, U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
 };
+pub use guanaco_core::{AtomicOps, BlockOps, Scope, System, WarpOps};
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
 pub use guanaco_macros::{Arguments, Value, device, kernel};
 
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
+    pub use crate::System;
     pub use crate::{
         Acc, AnyDevice, Arguments, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid,
         Index, Integer, Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value,
@@ -39,6 +42,10 @@ pub mod __private {
     pub use guanaco_core::*;
     pub use guanaco_cpu::{lanes, scalar as instrumented};
     pub use guanaco_macros::lane_code;
+
+    pub mod together {
+        pub use crate::together::*;
+    }
 }
 
 #[cfg(doctest)]

@@ -1,13 +1,13 @@
 use crate::{Number, Value};
 
-/// What a buffer can hold for kernels to read: any [`Element`], `bool`, field-less enums, and arrays and derived
+/// What a buffer can hold for kernels to read: any [`Element`], `bool`, field-less enums, and arrays, tuples and derived
 /// structs of those.
 ///
 /// # Safety
 /// `Value::leaves` gives the true offset of each primitive within a `Self`.
 #[diagnostic::on_unimplemented(
     message = "a buffer cannot hold a `{Self}`",
-    note = "a buffer holds numbers, `bool`, `Complex`, and arrays and `#[derive(Value)]` types of those",
+    note = "a buffer holds numbers, `bool`, `Complex`, and arrays, tuples and `#[derive(Value)]` types of those",
     note = "`f16` and `bf16` need guanaco's feature `half`"
 )]
 pub unsafe trait Readable: Value {
@@ -56,3 +56,17 @@ unsafe impl<T: Readable, const N: usize> Readable for [T; N] {
 
 // SAFETY: any bits are each element.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
+
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        // SAFETY: a tuple visits each field at its own offset.
+        unsafe impl<$first: Readable, $($rest: Readable),*> Readable for ($first, $($rest),*) {
+            type AsNumber = u8;
+        }
+
+        tuples!($($rest)*);
+    };
+}
+
+tuples!(A B C D E F G H);

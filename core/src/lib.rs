@@ -19,6 +19,7 @@ mod window;
 mod work_div;
 
 pub mod arguments;
+pub mod atomic;
 pub mod enums;
 pub mod field;
 pub mod intrinsic;
@@ -29,7 +30,7 @@ pub mod operator;
 pub mod scalar;
 pub mod waits;
 
-pub use acc::{Acc, Block, Blocks, Elems, Grid, Level, On, Origin, Thread, Threads, UnitOf};
+pub use acc::*;
 pub use buffer::Buffer;
 pub use device::{Device, DeviceKind, Properties, Stream};
 pub use dim::{Dim, MAX_DIMS, U1, U2, U3, U4, dims};

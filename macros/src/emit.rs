@@ -6,6 +6,7 @@ use crate::tree::{
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{Member, Path, PathArguments};
 
 /// The path of what generated code calls.
@@ -63,15 +64,25 @@ impl Operand {
 }
 
 impl Function {
-    /// What each product of the tree starts with. `shared` gives the array with these generics and this number.
-    pub fn preamble(&self, shared: impl Fn(&TokenStream, usize) -> TokenStream) -> TokenStream {
+    /// What each product of the tree starts with. `shared` gives the array with these generics and this number, and
+    /// the function `table` makes a memory of a slice.
+    pub fn preamble(
+        &self,
+        shared: impl Fn(&TokenStream, usize) -> TokenStream,
+        table: TokenStream,
+    ) -> TokenStream {
         let memories = self.memories.iter().enumerate().filter_map(|(nth, memory)| {
+            let name = Mem(nth);
             let value = match &memory.origin {
+                // SAFETY: the first `let` keeps it to the end of the function.
+                Origin::Table(path) => {
+                    return Some(quote_spanned!(path.span().resolved_at(Span::call_site())=>
+                        let #name = &#path; let #name = unsafe { #table(&#name[..]) };));
+                }
                 Origin::Parameter => return None,
                 Origin::Shared(generics) => shared(generics, nth),
                 Origin::Field(fields, member) => quote!(#fields.0.#member),
             };
-            let name = Mem(nth);
             Some(quote!(let #name = #value;))
         });
         let (items, witnesses) = (&self.items, Barriers::within(&self.body).witnesses());

@@ -12,19 +12,23 @@ use std::marker::PhantomData;
 
 /// Where a `T` is in a memory, in multiples of its alignment. It has been checked.
 #[derive(Clone, Copy)]
-pub struct Cursor<T>(MemoryId, ValueId, PhantomData<T>);
+pub struct Cursor<T>(pub(super) MemoryId, pub(super) ValueId, pub(super) PhantomData<T>);
 
-/// The offset in bytes of each primitive of a `T`.
-fn leaf_offsets<T: Value>() -> impl Iterator<Item = usize> {
-    struct Collect(Vec<usize>);
+/// The offset and the size of each primitive of a `T`, in bytes.
+pub(super) fn leaves<T: Value>() -> Vec<(usize, usize)> {
+    struct Collect(Vec<(usize, usize)>);
     impl Leaves for Collect {
         fn leaf<P: Primitive>(&mut self, at: Offsets) {
-            self.0.push(at.value);
+            self.0.push((at.value, size_of::<P>()));
         }
     }
-    let mut offsets = Collect(Vec::new());
-    T::leaves(Offsets::default(), &mut offsets);
-    offsets.0.into_iter()
+    let mut leaves = Collect(Vec::new());
+    T::leaves(Offsets::default(), &mut leaves);
+    leaves.0
+}
+
+fn leaf_offsets<T: Value>() -> impl Iterator<Item = usize> {
+    leaves::<T>().into_iter().map(|(offset, _)| offset)
 }
 
 impl Builder {

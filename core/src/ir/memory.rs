@@ -2,9 +2,10 @@
 
 #![allow(missing_docs, reason = "one method for each form of the macro's tree")]
 
+use super::cursor::leaves;
 use super::typed::sym;
 use super::{Builder, Expr, Memory, MemoryId, Space, Sym, Word};
-use crate::arguments::Receiver;
+use crate::arguments::{Receiver, Scalars};
 use crate::intrinsic::Op;
 use crate::{Element, Index, Indexed, Kind, Readable, Site, Start, Value};
 use std::any::TypeId;
@@ -88,6 +89,24 @@ impl Builder {
             .unwrap_or_else(|| self.memory::<T>(Space::Shared { bytes: size_of::<[T; N]>() }));
         self.shared.insert(key, memory);
         Slice(memory, self.constant(N), PhantomData)
+    }
+
+    /// Equal tables are one memory, however often a helper that names one is inlined.
+    pub fn table<T: Readable>(&mut self, elements: &[T]) -> Slice<T> {
+        let (leaves, mut bytes, mut bits) = (leaves::<T>(), vec![0; size_of_val(elements)], Vec::new());
+        elements.iter().for_each(|element| element.append_to(&mut bits));
+        for (at, bits) in bits.into_iter().enumerate() {
+            let (offset, size) = leaves[at % leaves.len()];
+            let start = at / leaves.len() * size_of::<T>() + offset;
+            bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        let known = self.program.tables.iter().find(|(_, known)| *known == bytes).map(|(memory, _)| *memory);
+        let memory = known.unwrap_or_else(|| {
+            let memory = self.memory::<T>(Space::ReadOnly);
+            self.program.tables.push((memory, bytes));
+            memory
+        });
+        Slice(memory, self.constant(elements.len()), PhantomData)
     }
 
     pub fn check_within<S: Start, I: Index>(

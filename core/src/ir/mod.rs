@@ -5,6 +5,7 @@ mod builder;
 mod cursor;
 mod memory;
 mod reports;
+mod together;
 mod typed;
 
 pub use builder::Builder;
@@ -12,8 +13,9 @@ pub use memory::Slice;
 pub use reports::Report;
 pub use typed::{Sym, Var};
 
+use crate::atomic::Update;
 use crate::intrinsic::Op;
-use crate::{Cause, Kind, Level, Line, Site};
+use crate::{Cause, Kind, Level, Line, Reach, Site};
 
 /// The type of a value. A tuple or a struct is a nest of pairs that ends in `Unit`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,8 +64,10 @@ pub struct Program {
     pub dims: usize,
     /// What a launch passes, one machine word each.
     pub words: Vec<Word>,
-    /// Slice parameters and shared arrays.
+    /// Slice parameters, shared arrays and tables.
     pub memories: Vec<Memory>,
+    /// The bytes of each memory that is a table.
+    pub tables: Vec<(MemoryId, Vec<u8>)>,
     /// Each value's type and definition.
     pub values: Vec<(Type, Expr)>,
     /// Each mutable variable's type.
@@ -156,6 +160,15 @@ pub enum Expr {
     Read(VariableId, Option<ValueId>),
     /// A primitive in a memory, counted in primitives of its own size.
     Load(MemoryId, ValueId),
+    /// Updates such a primitive, and gives what it was.
+    #[allow(missing_docs)]
+    Atomic { update: Update, reach: Reach, memory: MemoryId, index: ValueId, operands: Vec<ValueId> },
+    /// A bit for each active lane of the warp in which this holds.
+    Ballot(ValueId),
+    /// The first, as the lane that the second names has it, if that is active.
+    Shuffle(ValueId, ValueId),
+    /// A barrier that counts the threads in which this holds.
+    Count(ValueId),
     /// `value`, known to be a whole number of steps from `from` towards `to`, and not past it.
     #[allow(missing_docs)]
     Counter { value: ValueId, from: ValueId, to: ValueId, step: ValueId },
@@ -166,13 +179,16 @@ impl Expr {
     pub fn operands(&self) -> Vec<ValueId> {
         match *self {
             Self::Apply(_, ref operands) | Self::Aggregate(ref operands) => operands.clone(),
-            Self::Element(array, at) => vec![array, at],
+            Self::Atomic { index, ref operands, .. } => [&[index], &operands[..]].concat(),
+            Self::Element(a, b) | Self::Shuffle(a, b) => vec![a, b],
             Self::Read(_, at) => at.into_iter().collect(),
             Self::Convert(value)
             | Self::Reinterpret(value)
             | Self::Repeat(value)
             | Self::Half(value, _)
             | Self::Load(_, value)
+            | Self::Ballot(value)
+            | Self::Count(value)
             | Self::Counter { value, .. } => vec![value],
             Self::Constant(_)
             | Self::Zeroed
@@ -216,6 +232,8 @@ pub enum Stmt {
         condition: ValueId,
     },
     Barrier,
+    WarpBarrier,
+    Fence(Reach),
     If {
         condition: ValueId,
         then: Vec<Stmt>,

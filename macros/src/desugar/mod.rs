@@ -1,12 +1,15 @@
 //! Spells some forms in terms of others, before any product but the written body sees them.
 
+mod acc;
 mod iterators;
 mod macros;
 
 pub use macros::{macro_arguments, matches_arguments};
 
-use crate::parse::bare;
+use crate::parse::signature::{self, ParameterKind};
+use crate::parse::{bare, referent};
 use macros::expand;
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
@@ -19,7 +22,13 @@ pub fn function(written: &ItemFn) -> Result<ItemFn> {
         }
         FnArg::Receiver(_) => None,
     });
-    let mut desugarer = Desugarer { error: None, names: borrowed.collect() };
+    let accelerators =
+        signature::parameters(&written.sig)?.into_iter().filter_map(|it| match (it.pattern, it.kind) {
+            (Pat::Ident(name), ParameterKind::Acc { index, .. }) => Some((name.ident, index)),
+            _ => None,
+        });
+    let mut desugarer =
+        Desugarer { error: None, names: borrowed.collect(), accelerators: accelerators.collect() };
     desugarer.visit_block_mut(&mut function.block);
     desugarer.error.map_or(Ok(function), Err)
 }
@@ -36,6 +45,16 @@ struct Desugarer {
     error: Option<Error>,
     /// The names so far, and for one that is plainly a reference, whether it is `&mut`.
     names: Vec<(Ident, Option<bool>)>,
+    /// The names that `acc` goes by, each with its index type.
+    accelerators: Vec<(Ident, TokenStream)>,
+}
+
+impl Desugarer {
+    /// The index type of the accelerator that an expression names, if it names one.
+    fn index_type(&self, expr: &Expr) -> Option<&TokenStream> {
+        let Expr::Path(path) = referent(expr) else { return None };
+        self.accelerators.iter().find(|(name, _)| path.path.is_ident(name)).map(|(_, index)| index)
+    }
 }
 
 /// `let (low, high) = slice.split_at(middle);`, as two sub-slices.
@@ -90,8 +109,22 @@ impl VisitMut for Desugarer {
                 Ok(expanded) => *expr = expanded,
                 Err(error) => return self.error = self.error.take().or(Some(error)),
             },
+            Expr::ForLoop(repeat)
+                if let Expr::MethodCall(call) = bare(&repeat.expr)
+                    && call.method == "chunks"
+                    && call.args.len() == 1
+                    && self.index_type(&call.receiver).is_some() =>
+            {
+                *expr = acc::over_chunks(repeat, call)
+            }
             Expr::ForLoop(repeat) if let Some(counted) = iterators::counted(repeat, &self.names) => {
                 *expr = counted
+            }
+            Expr::MethodCall(call)
+                if let Some(spelled_out) =
+                    self.index_type(&call.receiver).and_then(|it| acc::spelled_out(call, it)) =>
+            {
+                *expr = spelled_out
             }
             Expr::Call(call) if let Some(plain) = standard_function(call) => *expr = plain,
             _ => {}
@@ -121,6 +154,8 @@ impl VisitMut for Desugarer {
             None
         };
         self.names.extend(borrowed(&local.pat, is_mutable));
+        let index = reference.and_then(|value| self.index_type(value)).cloned();
+        self.accelerators.extend(borrowed(&local.pat, None).map(|(name, _)| name).zip(index));
     }
 
     crate::scalar::skip_constants!();

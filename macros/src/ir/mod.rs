@@ -2,7 +2,7 @@
 
 use crate::emit::{self, Rt};
 use crate::passes;
-use crate::tree::{self, Barriers, Function, Mem, Part, Rvalue, Stmt, Var, Window};
+use crate::tree::{self, Atomic, Barriers, Function, Mem, Part, Rvalue, Stmt, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -13,7 +13,10 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
     let mut function = function.clone();
     passes::lower(&mut function);
     let emitter = Emitter { function: &function, mutable: tree::assigned(&function.body), index };
-    let preamble = function.preamble(|generics, nth| quote!(__builder.shared::<#owner, #generics>(#nth)));
+    let preamble = function.preamble(
+        |generics, nth| quote!(__builder.shared::<#owner, #generics>(#nth)),
+        quote!(__builder.table),
+    );
     let (stmts, result) = (emitter.stmts(&function.body), function.result);
     match (index, result) {
         (Some(_), Some(result)) => {
@@ -68,6 +71,7 @@ impl Emitter<'_> {
                 quote_spanned!(names.location(*index)=> __builder.check_within(#start, #index, #len, #site);)
             }
             Stmt::Barrier => quote!(__builder.barrier();),
+            Stmt::Fence(scope) => quote!(__builder.fence::<#scope>();),
             Stmt::If { condition, then, otherwise, .. } => {
                 let (then, otherwise) = (self.stmts(then), self.stmts(otherwise));
                 let begin = quote_spanned!(names.location(*condition)=> __builder.begin_if(#condition););
@@ -168,6 +172,10 @@ impl Emitter<'_> {
             }
             Rvalue::Load(memory, index) => quote_spanned!(span=> #memory.load(__builder, #index, #site)),
             Rvalue::LoadPart(memory, index, parts) => load(self.cursor(*memory, *index, parts)),
+            Rvalue::Atomic(Atomic { update, scope, memory, index, parts, operands }) => {
+                let cursor = self.cursor(*memory, *index, parts);
+                quote_spanned!(span=> { #cursor __builder.atomic::<#scope, _>(#Rt::atomic::Update::#update, __cursor, &[#(#operands),*]) })
+            }
             Rvalue::Call(callee, operands) => {
                 let given: Vec<_> = operands.iter().map(|operand| operand.tokens("v")).collect();
                 let call =

@@ -149,6 +149,7 @@ impl Source {
                 ParameterKind::Reference { .. } => quote!(#like(&*#given)),
             });
         }
+        inputs.push(scalar::path_parameter());
         let stand_in = written.sig.receiver().map(|_| quote!(#never(), #Rt::scalar::Assignable,));
         let (generics, result) = (instance_arguments(&written.sig.generics), self.result());
         let body = quote! {

@@ -2,7 +2,7 @@
 
 use super::{Emitter, Pass, proofs};
 use crate::emit::{self, Rt};
-use crate::tree::{self, Label, Mem, Operation, Part, Rvalue, Stmt, Sweep, Var, Window};
+use crate::tree::{self, Atomic, Label, Mem, Operation, Part, Rvalue, Stmt, Sweep, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -139,6 +139,7 @@ impl Emitter<'_> {
                 });
                 quote!(#gone.add(__group, __mask); #departure break #region;)
             }
+            Stmt::Fence(scope) => quote!(__lanes::fence::<#scope>();),
             Stmt::Sweep(sweep) => self.sweep(sweep, piece, region),
             Stmt::Proof(proof) => {
                 self.proven.extend(&proof.proven);
@@ -280,6 +281,13 @@ impl Emitter<'_> {
             Rvalue::LoadPart(memory, index, parts) => {
                 let cursor = self.cursor(*memory, *index, parts);
                 quote_spanned!(span=> #cursor.load(__group, __mask, #site))
+            }
+            Rvalue::Atomic(Atomic { update, scope, memory, index, parts, operands }) => {
+                let (cursor, update) =
+                    (self.cursor(*memory, *index, parts), quote!(#Rt::atomic::Update::#update));
+                let [a, b] =
+                    [0, 1].map(|at| operands.get(at).map_or(quote!(__lanes::zeroed()), |it| quote!(#it)));
+                quote_spanned!(span=> unsafe { #cursor.atomic::<#scope>(__group, __mask, #update, (#a, #b)) })
             }
             Rvalue::Call(callee, operands) => {
                 let given: Vec<_> = operands.iter().map(|operand| operand.tokens("v")).collect();

@@ -145,6 +145,7 @@ impl Shapes {
     fn computed(&self, value: &Rvalue) -> Bound {
         let floor = match value {
             _ if value.passes_acc() => Floor::Varying,
+            Rvalue::Atomic(_) => Floor::Varying,
             Rvalue::Call(_, operands) if operands.iter().any(|it| it.memory().is_some()) => Floor::Group,
             Rvalue::OfLane(_) | Rvalue::Load(..) | Rvalue::LoadPart(..) => Floor::Group,
             _ => Floor::Block,

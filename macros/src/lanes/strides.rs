@@ -27,6 +27,7 @@ impl Definitions<'_> {
             Stmt::Store { index, .. }
             | Stmt::StorePart { index, .. }
             | Stmt::Let { value: Rvalue::Load(_, index) | Rvalue::LoadPart(_, index, _), .. } => Some(*index),
+            Stmt::Let { value: Rvalue::Atomic(atomic), .. } => Some(atomic.index),
             _ => None,
         });
         let in_indices = self.terms(indices.collect());

@@ -108,7 +108,7 @@ fn accesses(body: &[Stmt], memories: &[Memory]) -> Option<Vec<Access>> {
             Stmt::Let { value: Rvalue::Call(_, ref operands), .. } if operands.iter().any(is_opaque) => {
                 return None;
             }
-            Stmt::Barrier => return None,
+            Stmt::Barrier | Stmt::Fence(_) | Stmt::Let { value: Rvalue::Atomic(_), .. } => return None,
             _ => {}
         }
     }

@@ -1,8 +1,9 @@
 //! Calls to the methods of `acc`.
 
-use super::{Parser, bare, refuse};
+use super::{Parser, bare, refuse, scope};
 use crate::emit::Rt;
 use crate::tree::{Note, Stmt, Var};
+use guanaco_core::atomic::Update;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall, Result};
@@ -32,6 +33,11 @@ impl Parser<'_> {
                 self.out.push(Stmt::Barrier);
                 return Ok(None);
             }
+            "fence" => {
+                self.out.push(Stmt::Fence(scope(call)));
+                return Ok(None);
+            }
+            _ if let Some(update) = Update::named(&name) => return self.atomic(update, call).map(Some),
             "idx" | "extent" | "linear_idx" | "linear_extent" => {
                 let Some(given) = call.turbofish.as_ref().filter(|given| given.args.len() == 2) else {
                     return refuse(
@@ -43,8 +49,8 @@ impl Parser<'_> {
             }
             "warp_size" => ("warp_size", TokenStream::new()),
             _ if let Some(spelled_out) = acc_shorthand(&name) => spelled_out,
-            "elements" => {
-                return refuse(&call.method, "use `elements` as it is, in `for i in acc.elements(n)`");
+            "elements" | "block_elements" | "blocks" | "chunks" => {
+                return refuse(&call.method, &format!("use `{name}` as it is, in `for i in acc.{name}(n)`"));
             }
             "shared" => {
                 return refuse(
@@ -55,7 +61,7 @@ impl Parser<'_> {
             _ => {
                 return refuse(
                     &call.method,
-                    "`Acc` has no such method; its barrier is `sync_block`, and its indices `idx` and `extent`",
+                    "`Acc` has no such method; docs/porting.md gives ours for each of CUDA's and alpaka's",
                 );
             }
         };

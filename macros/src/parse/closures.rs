@@ -41,7 +41,7 @@ impl Parser<'_> {
         if Barriers::within(&self.out[start..]).are_possible() {
             return refuse(
                 written,
-                "a closure cannot wait at a barrier or pass `acc` on; use a `#[device]` function",
+                "a closure cannot work with other threads or pass `acc` on; use a `#[device]` function",
             );
         }
         let mut result = self.or_unit(result, span);

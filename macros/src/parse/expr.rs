@@ -118,7 +118,7 @@ impl Parser<'_> {
             }
             Expr::Array(array) => {
                 let elements = self.values(&array.elems)?;
-                self.define(span, Rvalue::Array(elements))
+                self.array(span, elements)
             }
             Expr::Repeat(repeat) => {
                 let element = self.value(&repeat.expr)?;
@@ -180,6 +180,7 @@ impl Parser<'_> {
         match bare(expr) {
             Expr::Lit(_) | Expr::Const(_) => true,
             Expr::Path(_) => self.lookup(expr).is_none(),
+            Expr::MethodCall(call) => call.method == "len" && self.table_name(&call.receiver).is_some(),
             Expr::Cast(cast) => self.is_constant(&cast.expr),
             Expr::Unary(ExprUnary { op: UnOp::Neg(_) | UnOp::Not(_), expr, .. }) => {
                 matches!(bare(expr), Expr::Lit(_))

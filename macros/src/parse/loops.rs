@@ -1,19 +1,19 @@
 //! `loop`, `while` and `for`.
 
-use super::{Parser, Target, bare, refuse};
+use super::{Parser, Target, bare, is_over_elements, refuse};
 use crate::emit::Rt;
-use crate::tree::{self, Direction, For, Label, Note, Rvalue, Stmt, Var};
+use crate::tree::{self, Direction, For, Label, Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, RangeLimits, Result};
 
-const FORMS: &str = "a kernel's `for` goes over `acc.elements(n)`; a range, with `step_by` and `rev`; \
+const FORMS: &str = "a kernel's `for` goes over `acc.elements(n)` and its kin; a range, with `step_by` and `rev`; \
     or a slice or an array, with `iter`, `iter_mut`, `copied`, `enumerate`, `zip` and `rev`";
 
 impl Parser<'_> {
     /// A loop's body, after `start`. `continue` leaves a block around the body.
-    fn loop_body(
+    pub(super) fn loop_body(
         &mut self,
         label: Option<&syn::Label>,
         end: Label,
@@ -58,28 +58,19 @@ impl Parser<'_> {
     pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Result<()> {
         if let Expr::MethodCall(call) = bare(&repeat.expr)
             && self.is_acc(&call.receiver)
-            && call.method == "elements"
-            && let Some(count) = call.args.first()
+            && is_over_elements(call)
         {
-            self.function.notes.add(&call.method, Note::MethodOfAcc);
-            let count = self.value(count)?;
-            return self.elements(repeat, count);
+            return self.elements(repeat, call);
         }
         let mut range = self.range(&repeat.expr)?;
-        range.body = self.counted_body(repeat, range.label, range.counter)?;
+        (range.body, _) = self.loop_body(repeat.label.as_ref(), range.label, &repeat.body, |parser| {
+            parser.bind(&repeat.pat, range.counter).map(drop)
+        })?;
         self.out.push(Stmt::For(range));
         Ok(())
     }
 
-    fn counted_body(&mut self, repeat: &ExprForLoop, end: Label, counter: Var) -> Result<Vec<Stmt>> {
-        Ok(self
-            .loop_body(repeat.label.as_ref(), end, &repeat.body, |parser| {
-                parser.bind(&repeat.pat, counter).map(drop)
-            })?
-            .0)
-    }
-
-    fn upwards(&mut self, span: Span, start: Var, end: Var, step: Option<Var>) -> For {
+    pub(super) fn upwards(&mut self, span: Span, start: Var, end: Var, step: Option<Var>) -> For {
         let (label, counter) = (self.function.names.label(), self.function.names.var(span));
         For { label, counter, start, end, inclusive: false, step, direction: Direction::Up, body: Vec::new() }
     }
@@ -109,39 +100,5 @@ impl Parser<'_> {
             _ => return refuse(&call.method, "a kernel's range takes `rev` and `step_by` once each"),
         }
         Ok(range)
-    }
-
-    /// A thread takes a run of as many indices as it has elements, then skips the rest of the grid's runs. With
-    /// one element that is a grid-stride loop, which is spelled out, since it has a better form everywhere.
-    fn elements(&mut self, repeat: &ExprForLoop, count: Var) -> Result<()> {
-        let span = repeat.expr.span();
-        let thread = self.query(span, "linear_idx", quote!(#Rt::Grid, #Rt::Threads));
-        let threads = self.query(span, "linear_extent", quote!(#Rt::Grid, #Rt::Threads));
-        let run = self.query(span, "linear_extent", quote!(#Rt::Thread, #Rt::Elems));
-        let one = self.constant(span, quote!(1u8));
-        let one = self.define(span, Rvalue::ConvertLike(one, run));
-        let is_single = self.apply(span, "eq", &[run, one]);
-        let singly = |parser: &mut Self| {
-            let mut each = parser.upwards(span, thread, count, Some(threads));
-            each.body = parser.counted_body(repeat, each.label, each.counter)?;
-            parser.out.push(Stmt::For(each));
-            Ok(None)
-        };
-        let in_runs = |parser: &mut Self| {
-            let (first, stride) =
-                (parser.apply(span, "mul", &[thread, run]), parser.apply(span, "mul", &[threads, run]));
-            let mut runs = parser.upwards(span, first, count, Some(stride));
-            (runs.body, ()) = parser.nested(|parser| {
-                let end = parser.apply(span, "saturating_add", &[runs.counter, run]);
-                let end = parser.apply(span, "min", &[end, count]);
-                let mut each = parser.upwards(span, runs.counter, end, None);
-                each.body = parser.counted_body(repeat, runs.label, each.counter)?;
-                parser.out.push(Stmt::For(each));
-                Ok(())
-            })?;
-            parser.out.push(Stmt::For(runs));
-            Ok(None)
-        };
-        self.either(span, is_single, singly, in_runs).map(drop)
     }
 }

@@ -2,9 +2,11 @@
 //! on the scalar body.
 
 mod acc;
+mod atomics;
 mod call;
 mod closures;
 mod control;
+mod elements;
 mod expr;
 mod formats;
 mod lent;
@@ -16,11 +18,15 @@ mod pattern;
 mod place;
 pub mod signature;
 mod slices;
+mod tables;
 
 pub use acc::acc_shorthand;
+pub use atomics::scope;
 pub use call::{Called, called};
+pub use elements::is_over_elements;
 pub use expr::{bare, intrinsic_of_operator};
-pub use methods::{MethodKind, can_fault, method_kind, unborrowed};
+pub use methods::{MethodKind, can_fault, is_among, method_kind, unborrowed};
+pub use slices::referent;
 
 use crate::tree::{self, Function, Label, Mem, Memory, Note, Operand, Origin, Rvalue, Slice, Var, Window};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -96,8 +102,8 @@ struct Parser<'a> {
     targets: Vec<Target>,
     /// By declaration, since the body of a loop over elements is read twice.
     shared: HashMap<*const Expr, Mem>,
-    /// The fields of each tuple that was built here, so that taking it apart gives them back.
-    tuples: HashMap<Var, Vec<Var>>,
+    /// The parts of each tuple and array that was built here, so that taking it apart gives them back, in their own shapes.
+    built: HashMap<Var, Vec<Var>>,
     /// What the function hands back for each parameter that is a reference.
     handed_back: Vec<Var>,
     /// The values that a `match` has named, which in Rust may be references.
@@ -121,7 +127,7 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], role: Role) -> Result<F
         lent: lent::Lent::default(),
         targets: Vec::new(),
         shared: HashMap::new(),
-        tuples: HashMap::new(),
+        built: HashMap::new(),
         handed_back: Vec::new(),
     };
     parameters.iter().try_for_each(|parameter| parser.parameter(parameter))?;
@@ -156,6 +162,7 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], role: Role) -> Result<F
     }
     parser.function.body = parser.queries.into_iter().chain(parser.out).collect();
     parser.lent.check(&parser.function.body)?;
+    tables::check(&parser.function)?;
     closures::drop_unused(&parser.closures, &mut parser.function.body);
     Ok(parser.function)
 }
@@ -252,10 +259,9 @@ impl Parser<'_> {
     fn define(&mut self, span: Span, value: Rvalue) -> Var {
         let copied = if let Rvalue::Copy(of) | Rvalue::Like(of, _) = value { Some(of) } else { None };
         let var = match value {
-            Rvalue::Field(tuple, key)
-                if let Some(&field) = self.tuples.get(&tuple).and_then(|fields| fields.get(key as usize)) =>
-            {
-                field
+            Rvalue::Field(tuple, key) if let Some(field) = self.built_part(tuple, key as usize) => field,
+            Rvalue::Element { array, axis: Some(at), .. } if let Some(item) = self.built_part(array, at) => {
+                item
             }
             _ => self.function.names.define(&mut self.out, span, value),
         };
@@ -263,10 +269,20 @@ impl Parser<'_> {
         var
     }
 
+    fn built_part(&self, whole: Var, at: usize) -> Option<Var> {
+        self.built.get(&whole)?.get(at).copied()
+    }
+
+    fn array(&mut self, span: Span, elements: Vec<Var>) -> Var {
+        let array = self.define(span, Rvalue::Array(elements.clone()));
+        self.built.insert(array, elements);
+        array
+    }
+
     fn tuple(&mut self, span: Span, fields: Vec<Var>) -> Var {
         let unit = self.constant(span, quote!(()));
         let tuple = fields.iter().rfold(unit, |rest, field| self.define(span, Rvalue::Pair(*field, rest)));
-        self.tuples.insert(tuple, fields);
+        self.built.insert(tuple, fields);
         tuple
     }
 

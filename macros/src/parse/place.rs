@@ -79,7 +79,7 @@ impl Parser<'_> {
                     return refuse(expr, NO_VALUE);
                 }
                 let span = indexed.bracket_token.span.open();
-                if let Some(slice) = self.slice(&indexed.expr)? {
+                if let Some(slice) = self.indexed(&indexed.expr)? {
                     let index = self.subscript(&indexed.index, span)?;
                     return Ok(self.slice_element(slice, index));
                 }

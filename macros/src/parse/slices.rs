@@ -37,17 +37,21 @@ impl Parser<'_> {
 
     /// The slice that an expression names, borrows or takes a range of. Of anything else, nothing is evaluated.
     pub(super) fn slice(&mut self, expr: &Expr) -> Result<Option<Slice>> {
-        let expr = referent(expr);
+        let slice = self.slice_named(referent(expr))?;
+        slice.map_or(Ok(()), |slice| self.check_borrow(slice, expr)).map(|()| slice)
+    }
+
+    fn slice_named(&mut self, expr: &Expr) -> Result<Option<Slice>> {
         if let Some(memory) = self.argument_field(expr) {
             return Ok(Some(Slice { memory, window: None }));
         }
         match (expr, self.lookup(expr)) {
             (_, Some(Binding::Slice(slice))) => Ok(Some(slice)),
             (Expr::Index(indexed), _) if let Expr::Range(range) = bare(&indexed.index) => {
-                let Some(whole) = self.slice(&indexed.expr)? else {
+                let Some(whole) = self.indexed(&indexed.expr)? else {
                     return refuse(
                         &indexed.index,
-                        "only a slice or a shared array has sub-slices; add the offset to each index",
+                        "only a slice, a shared array or a table has sub-slices; add the offset to each index",
                     );
                 };
                 self.sub_slice(whole, range, indexed.bracket_token.span.open()).map(Some)

@@ -82,6 +82,8 @@ impl VisitMut for Watcher {
                 self.watched(left, true);
             }
             Expr::Reference(ExprReference { mutability: Some(_), expr, .. }) => self.watched(expr, true),
+            // An atomic notes its own access.
+            Expr::RawAddr(address) => _ = self.place(&mut address.expr),
             Expr::MethodCall(call) if call.method == "len" => _ = self.place(&mut call.receiver),
             Expr::MethodCall(call) if let Some(method) = ordinary_method(&call.method) => {
                 call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));

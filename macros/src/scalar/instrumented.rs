@@ -2,11 +2,14 @@
 //! Names and lines stay the user's, for a debugger.
 
 use super::written::make_iterable;
-use super::{accesses, located, meetings};
+use super::{accesses, located, meetings, paths};
 use crate::emit::{self, Rt};
 use crate::parse::signature::{Parameter, ParameterKind};
-use crate::parse::{Called, MethodKind, acc_shorthand, bare, called, intrinsic_of_operator, method_kind};
+use crate::parse::{
+    Called, MethodKind, acc_shorthand, bare, called, intrinsic_of_operator, method_kind, scope,
+};
 use crate::tree::{Dispatch, Function, Note};
+use guanaco_core::atomic::Update;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -43,6 +46,7 @@ pub fn body(
     let (mut body, is_kernel) = ((*written.block).clone(), function.exit.is_some());
     let barriers = meetings::mark(&mut body, is_kernel, &function.notes);
     Instrumenter { is_kernel, owner, function, shared_arrays: 0 }.visit_block_mut(&mut body);
+    paths::trace(&mut body);
     let watch = (!function.memories.is_empty()).then(|| {
         let is_watched = is_watched(parameters);
         accesses::watch(&mut body);
@@ -52,9 +56,11 @@ pub fn body(
     let acc = named(parameters, |kind| matches!(kind, ParameterKind::Acc { .. }))
         .filter(|_| barriers.are_possible());
     let acc = acc.map(|acc| quote!(let __acc = #acc;));
-    let preamble = quote!(use #Rt::in_scope::*; #acc #watch #witnesses);
+    let preamble = quote!(use #Rt::{in_scope::*, instrumented::Table as _}; #acc #watch #witnesses);
     if is_kernel {
-        quote!(#preamble let () = #body; false)
+        let path =
+            (!barriers.calls.is_empty()).then(|| quote!(let __path = &#Rt::instrumented::Path::START;));
+        quote!(#preamble #path let () = #body; false)
     } else if barriers.are_possible() {
         // Threads that make different calls of one helper have parted, although they reach the same barrier.
         let meeting = meetings::meet(&barriers, quote!(0), entry);
@@ -138,9 +144,30 @@ impl Instrumenter<'_> {
                 parse_quote_spanned!(located(call)=> unsafe { #receiver.shared::<#owner, #generics>(#nth) }),
             );
         }
+        if call.method == "fence" {
+            let scope = scope(call);
+            return Some(parse_quote_spanned!(located(call)=> #receiver.fence::<#scope>()));
+        }
+        if Update::named(&call.method.to_string()).is_some() {
+            return self.atomic(call);
+        }
         let (method, generics) = acc_shorthand(&call.method.to_string())?;
         let method = Ident::new(method, call.method.span());
         Some(parse_quote_spanned!(located(call)=> #receiver.#method::<#generics>()))
+    }
+
+    fn atomic(&self, call: &ExprMethodCall) -> Option<Expr> {
+        let Expr::Reference(ExprReference { mutability, expr: place, .. }) = bare(&call.args[0]) else {
+            return None;
+        };
+        let (ExprMethodCall { receiver, method, args, .. }, scope) = (call, scope(call));
+        let (mutability, site) =
+            (mutability.map_or(quote!(const), |_| quote!(mut)), self.site(method.span()));
+        let operands = [1, 2].map(|at| args.get(at).map_or(quote!(#Rt::field::blank()), |it| quote!(#it)));
+        // SAFETY: the parser has seen that the place is in a memory, and rustc that an update borrows it mutably.
+        Some(parse_quote_spanned!(located(call)=> (unsafe {
+            #receiver.atomic::<#scope, _>(#Rt::atomic::Update::#method, &raw #mutability #place, [#(#operands),*], #site)
+        })))
     }
 
     fn method_call(&mut self, call: &mut ExprMethodCall) -> Option<Expr> {

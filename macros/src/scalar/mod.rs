@@ -5,9 +5,11 @@ mod accesses;
 mod instrumented;
 mod meetings;
 mod operations;
+mod paths;
 mod written;
 
 pub use instrumented::{body, parameter};
+pub use paths::parameter as path_parameter;
 pub use written::function;
 
 use proc_macro2::Span;

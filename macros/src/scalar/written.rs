@@ -4,14 +4,17 @@
 use super::located;
 use crate::desugar::{macro_arguments, matches_arguments};
 use crate::emit::Rt;
-use crate::parse::bare;
+use crate::parse::signature::{self, ParameterKind};
+use crate::parse::{bare, scope};
+use guanaco_core::atomic::Update;
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
 pub fn function(written: &ItemFn) -> Result<ItemFn> {
-    let (mut function, mut rewriter) = (written.clone(), Rewriter { error: None, has_shared: false });
+    let (mut function, mut rewriter) =
+        (written.clone(), Rewriter { error: None, has_shared: false, acc: acc_name(written) });
     rewriter.visit_block_mut(&mut function.block);
     function
         .block
@@ -27,6 +30,20 @@ pub fn function(written: &ItemFn) -> Result<ItemFn> {
 struct Rewriter {
     error: Option<Error>,
     has_shared: bool,
+    acc: Option<Ident>,
+}
+
+fn acc_name(function: &ItemFn) -> Option<Ident> {
+    signature::parameters(&function.sig).ok()?.into_iter().find_map(|it| match (it.pattern, it.kind) {
+        (Pat::Ident(name), ParameterKind::Acc { .. }) => Some(name.ident),
+        _ => None,
+    })
+}
+
+impl Rewriter {
+    fn is_acc(&self, expr: &Expr) -> bool {
+        matches!(bare(expr), Expr::Path(path) if self.acc.as_ref().is_some_and(|acc| path.path.is_ident(acc)))
+    }
 }
 
 fn make_position(subscript: &mut Expr) {
@@ -64,6 +81,13 @@ impl VisitMut for Rewriter {
             Expr::Index(indexed) => make_position(&mut indexed.index),
             Expr::MethodCall(call) if call.method == "swap" => call.args.iter_mut().for_each(make_position),
             Expr::MethodCall(call) if call.method == "shared" => self.has_shared = true,
+            Expr::MethodCall(call) if self.is_acc(&call.receiver) => {
+                let (scope, name) = (scope(call), call.method.to_string());
+                let number = Update::named(&name).map(|_| quote!(, _));
+                if number.is_some() || name == "fence" {
+                    call.turbofish = Some(parse_quote_spanned!(call.method.span()=> ::<#scope #number>));
+                }
+            }
             Expr::ForLoop(repeat) => make_iterable(&mut repeat.expr, &|step, _| make_position(step)),
             // The other products tell a constant from a new name by its case.
             Expr::Match(choice) => choice.arms.iter_mut().for_each(|arm| {

@@ -14,7 +14,7 @@ use syn::Path;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(pub usize);
 
-/// A slice parameter, a shared array, a struct of arguments or one of its fields.
+/// A slice parameter, a shared array, a table, a struct of arguments or one of its fields.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mem(pub usize);
 
@@ -84,6 +84,8 @@ pub enum Origin {
     Parameter,
     /// With the array's `T, N`.
     Shared(TokenStream),
+    /// The path of a `const` or a `static`.
+    Table(TokenStream),
     /// Of a struct of arguments.
     Field(Mem, syn::Member),
 }
@@ -165,11 +167,23 @@ pub enum Rvalue {
     Load(Mem, Var),
     /// A part of an element of a memory.
     LoadPart(Mem, Var, Vec<Part>),
+    Atomic(Atomic),
     Call(Callee, Vec<Operand>),
     /// A condition on which these barriers depend, so the block must agree on it.
     Vote(Var, Barriers),
     /// In a sweep, the value of the thread in hand.
     OfLane(Var),
+}
+
+/// An update of a number in a memory, which gives what it was.
+#[derive(Clone)]
+pub struct Atomic {
+    pub update: Ident,
+    pub scope: TokenStream,
+    pub memory: Mem,
+    pub index: Var,
+    pub parts: Vec<Part>,
+    pub operands: Vec<Var>,
 }
 
 /// One step into an element of a memory.
@@ -235,6 +249,8 @@ pub enum Stmt {
     /// Faults unless the index is within a sub-slice.
     CheckWithin(Window, Var),
     Barrier,
+    /// With its scope.
+    Fence(TokenStream),
     If {
         condition: Var,
         then: Vec<Stmt>,

@@ -41,6 +41,9 @@ impl Rvalue {
                 vec![a, b]
             }
             LoadPart(_, index, parts) => subscripts(parts).chain([index]).collect(),
+            Atomic(super::Atomic { index, parts, operands, .. }) => {
+                subscripts(parts).chain([index]).chain(operands).collect()
+            }
             Counter { value, from, to, step } => vec![value, from, to, step],
             Apply(_, operands) | Array(operands) => operands.iter_mut().collect(),
             Operate(Operation { operands, guards, .. }) => {
@@ -59,9 +62,8 @@ impl Rvalue {
     pub fn is_total(&self) -> bool {
         match self {
             Self::Operate(operation) => !crate::parse::can_fault(&operation.name.to_string()),
-            Self::Element { .. } | Self::Load(..) | Self::LoadPart(..) | Self::Call(..) | Self::Vote(..) => {
-                false
-            }
+            Self::Element { .. } | Self::Load(..) | Self::LoadPart(..) | Self::Atomic(_) => false,
+            Self::Call(..) | Self::Vote(..) => false,
             _ => true,
         }
     }
@@ -99,7 +101,12 @@ impl Stmt {
             Self::For(For { counter, start, end, step, .. }) => {
                 [counter, start, end].into_iter().chain(step).collect()
             }
-            Self::Barrier | Self::Loop(..) | Self::Block(..) | Self::Break(_) | Self::Proof(_) => vec![],
+            Self::Barrier
+            | Self::Fence(_)
+            | Self::Loop(..)
+            | Self::Block(..)
+            | Self::Break(_)
+            | Self::Proof(_) => vec![],
         }
     }
 
@@ -233,6 +240,7 @@ impl Function {
         };
         let stored = |stmt: &Stmt| match *stmt {
             Stmt::Store { memory, .. } | Stmt::StorePart { memory, .. } => vec![memory],
+            Stmt::Let { value: Rvalue::Atomic(Atomic { memory, .. }), .. } => vec![memory],
             _ => lent(stmt)
                 .into_iter()
                 .filter(|memory| {
@@ -245,6 +253,7 @@ impl Function {
         };
         let loaded = |stmt: &Stmt| match *stmt {
             Stmt::Let { value: Rvalue::Load(memory, _) | Rvalue::LoadPart(memory, ..), .. } => vec![memory],
+            Stmt::Let { value: Rvalue::Atomic(Atomic { memory, .. }), .. } => vec![memory],
             _ => lent(stmt),
         };
         let written: Vec<Mem> = all(first).into_iter().flat_map(stored).collect();

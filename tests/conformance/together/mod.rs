@@ -1,1 +1,5 @@
 //! What threads do together: atomics, warps and block-wide operations.
+
+mod atomics;
+mod blocks;
+mod warps;

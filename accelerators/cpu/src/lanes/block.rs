@@ -66,6 +66,11 @@ impl<'a, S: Isa> Block<'a, S> {
         self.groups.len()
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn places(&self) -> &'a [Place] {
+        self.groups
+    }
+
     /// The lanes of a group that are threads.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn threads_of(&self, group: usize) -> u16 {

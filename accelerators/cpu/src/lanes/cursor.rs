@@ -1,13 +1,15 @@
 //! Parts of an element that is an array or a struct. Each primitive in it is reached as an element of a flat memory
 //! of numbers, so the last subscript of `tile[y][x]` is a run like any other.
 
+use super::atomics::{Rivals, update_lanes};
 use super::window::below;
 use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant};
+use guanaco_core::atomic::Update;
 use guanaco_core::field::{Field, blank};
 use guanaco_core::intrinsic::table::{add, mul, ne};
 use guanaco_core::lanes::shape::{self, Form, Join};
 use guanaco_core::lanes::{Leaves, Offsets};
-use guanaco_core::{Index, Indexed, Kind, Number, Primitive, Readable, Site, Value};
+use guanaco_core::{Index, Indexed, Kind, Number, Primitive, Reach, Readable, Scope, Site, Value};
 use std::marker::PhantomData;
 
 /// Where a `T` is, for each lane. Those that are on are within the memory.
@@ -132,6 +134,33 @@ impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
             Offsets::default(),
             &mut Mover::<_, _, _, _, _, true> { cursor: self, group, mask, site, value, unless: Some(&old) },
         );
+    }
+}
+
+impl<T: Number, A: Access, S: Shape> Cursor<T, A, S> {
+    /// Spare operands are ignored.
+    ///
+    /// # Safety
+    /// The memory is writable, unless the update only loads.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn atomic<Among: Scope>(
+        self,
+        group: Group<impl Isa>,
+        mask: Mask,
+        update: Update,
+        operands: (Val<T, impl Shape>, Val<T, impl Shape>),
+    ) -> Val<T, shape::Varying> {
+        let rivals = match Among::REACH {
+            // An update that changes nothing then stores nothing.
+            _ if update == Update::atomic_load => Rivals::Updating,
+            _ if !A::RACY => Rivals::None,
+            Reach::Block => Rivals::Racing,
+            Reach::Grid | Reach::System => Rivals::Updating,
+        };
+        // SAFETY: the caller's promise, and the lanes that are on are within the memory.
+        unsafe {
+            update_lanes(group, mask, (self.memory.start().cast(), self.offset), (rivals, update), operands)
+        }
     }
 }
 

@@ -44,6 +44,16 @@ pub struct Memory<T, A> {
     access: PhantomData<A>,
 }
 
+impl<T: Readable> Memory<T, Private> {
+    /// # Safety
+    /// The result is not written, and does not outlive the elements.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn table(elements: &[T]) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(std::ptr::from_ref(elements).cast_mut()) }
+    }
+}
+
 impl<T: Readable, A: Access> Memory<T, A> {
     /// # Safety
     /// The elements are initialised, stay valid while this is used, and are reached only as `A` allows.
@@ -55,6 +65,11 @@ impl<T: Readable, A: Access> Memory<T, A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn length(self) -> Val<usize, shape::Block> {
         constant(self.len)
+    }
+
+    #[inline(always)]
+    pub(super) fn start(self) -> *mut T {
+        self.start
     }
 
     /// The same bytes, as numbers that `T`'s alignment suits.

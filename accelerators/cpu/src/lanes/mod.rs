@@ -10,6 +10,7 @@
 
 mod aggregate;
 mod arguments;
+mod atomics;
 mod block;
 mod bound;
 mod checks;
@@ -27,6 +28,7 @@ mod source;
 mod span;
 mod stored;
 mod sweep;
+pub mod together;
 mod typed;
 mod val;
 mod vector;
@@ -34,6 +36,7 @@ mod window;
 
 pub use aggregate::*;
 pub use arguments::Arguments;
+pub use atomics::fence;
 pub use block::Block;
 pub use bound::*;
 pub use checks::{check_operands, require};

@@ -2,16 +2,14 @@
 
 use super::View;
 use super::place::Place;
-use super::round::Meeting;
 use super::worker::Stop;
 use guanaco_core::{Acc, Element, Index, Level, Origin, Site, UnitOf, Vector, dims};
 use std::any::TypeId;
 use std::marker::PhantomData;
-use std::panic::Location;
 
 /// Answers for an `A`, on behalf of the running thread.
 #[repr(transparent)]
-pub struct ScalarAcc<A, I>(Place, PhantomData<(A, I)>);
+pub struct ScalarAcc<A, I>(pub(super) Place, PhantomData<(A, I)>);
 
 /// Whether the steps from an origin down to a unit match a pattern.
 macro_rules! spans {
@@ -61,12 +59,6 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
     #[inline(always)]
     pub fn decide(&self, which: u32, site: &'static Site) {
         self.0.worker.decide(site, which);
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub fn sync_block(&self) {
-        self.0.worker.wait(Meeting::Barrier(Location::caller()));
     }
 
     #[inline(always)]
@@ -134,51 +126,6 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
 
     pub fn warp_size(&self) -> I {
         I::from_position(self.0.settings.warp_size)
-    }
-
-    #[inline(always)]
-    pub fn elements(&self, n: I) -> Elements<I> {
-        let (run, end) = (self.0.elem_count, I::to_position(n));
-        let end = if const { I::KIND.is_signed() } && (end as isize) < 0 { 0 } else { end };
-        let skipped = (self.0.block_count * self.0.thread_count - 1) * run;
-        Elements {
-            next: (self.0.before + self.0.thread) * run,
-            left: run,
-            end,
-            run,
-            skipped,
-            of: PhantomData,
-        }
-    }
-}
-
-/// Runs of indices, with the rest of the grid's between them.
-pub struct Elements<I> {
-    next: usize,
-    /// What is left of the run in hand.
-    left: usize,
-    end: usize,
-    run: usize,
-    skipped: usize,
-    of: PhantomData<I>,
-}
-
-impl<I: Index> Iterator for Elements<I> {
-    type Item = I;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<I> {
-        if self.next >= self.end {
-            return None;
-        }
-        let index = self.next;
-        self.left -= 1;
-        self.next += 1;
-        if self.left == 0 {
-            self.left = self.run;
-            self.next = if self.skipped < self.end - self.next { self.next + self.skipped } else { self.end };
-        }
-        Some(I::from_position(index))
     }
 }
 

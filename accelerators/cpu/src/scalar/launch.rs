@@ -22,15 +22,28 @@ pub(super) struct Launch<'a> {
     pub arguments: &'a [*mut [u8]],
     pub settings: Settings,
     pub scratch: Borrowed,
-    /// How many barriers have been passed.
-    pub epoch: Cell<u64>,
+    pub counts: Counts,
     pub shadows: RefCell<Shadows>,
 }
 
+/// The threads that have given a barrier a condition that holds.
+#[derive(Default)]
+pub(super) struct Counts {
+    pub coming: Cell<u32>,
+    pub last: Cell<u32>,
+}
+
 impl Launch<'_> {
-    pub fn start_block(&self) {
+    pub fn end_block(&self, block: usize) {
         if self.settings.reports_races {
-            self.shadows.borrow_mut().forget_shared();
+            self.shadows.borrow_mut().end_block(block);
+        }
+    }
+
+    pub fn pass_barrier(&self, block: usize) {
+        self.counts.last.set(self.counts.coming.take());
+        if self.settings.reports_races {
+            self.shadows.borrow_mut().order.barrier(block);
         }
     }
 }

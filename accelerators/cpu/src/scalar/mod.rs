@@ -6,20 +6,26 @@
 
 mod acc;
 mod arithmetic;
+mod elements;
 mod launch;
+mod order;
+mod path;
 mod place;
 mod races;
 mod round;
 mod scheduler;
 mod threads;
+mod together;
 mod view;
+mod warp;
 mod worker;
 
 pub use crate::meet;
 pub use acc::ScalarAcc;
 pub use arithmetic::*;
 pub(crate) use launch::Settings;
+pub use path::Path;
 pub(crate) use scheduler::run;
 pub use threads::Threads;
-pub use view::{At, View, Whole, is_watching, read, touch, write};
+pub use view::{At, Table, View, Whole, is_watching, read, touch, write};
 pub use worker::{Faults, fail};

@@ -1,8 +1,9 @@
-//! Finds data races. Two accesses to one element race if one writes and no barrier parts them, and no barrier parts
-//! two blocks.
+//! Finds data races. Two accesses to one element race if one writes, nothing orders them, and they are not both atomic
+//! within each other's scope.
 
+use super::order::{Order, Time};
 use guanaco_core::lanes::{Leaves, Offsets};
-use guanaco_core::{Cause, Primitive, Readable, Site};
+use guanaco_core::{Cause, Primitive, Reach, Readable, Site};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -10,46 +11,75 @@ use std::ops::Range;
 const PAGE: usize = 64;
 
 #[derive(Clone, Copy)]
+pub(super) struct Kind {
+    pub writes: bool,
+    pub atomic: Option<Reach>,
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct Access {
     pub site: &'static Site,
     pub block: usize,
-    pub thread: usize,
-    pub epoch: u64,
-    pub writes: bool,
+    pub thread: u16,
+    pub kind: Kind,
+    pub time: Time,
 }
 
 impl Access {
-    fn races_with(&self, earlier: &Self) -> bool {
-        self.block != earlier.block || self.epoch == earlier.epoch && self.thread != earlier.thread
+    fn conflicts_with(&self, other: &Self) -> bool {
+        let reach = self.kind.atomic.min(other.kind.atomic);
+        let are_atomic = reach.is_some_and(|reach| reach > Reach::Block || self.block == other.block);
+        (self.kind.writes || other.kind.writes) && !are_atomic
     }
 }
 
-/// Enough of an element's past to find a race if there is one.
+/// Enough of some accesses that do not race with each other to find one that races with a later access.
 #[derive(Clone, Copy, Default)]
+struct Sample {
+    /// Blocks run in order, so if any earlier block made one, this is such.
+    first: Option<Access>,
+    /// By two threads since the last barrier, of which one is not the next access's.
+    recent: [Option<Access>; 2],
+}
+
+impl Sample {
+    fn add(&mut self, access: Access, order: &Order) {
+        self.first.get_or_insert(access);
+        match self.recent[0] {
+            Some(old) if old.block != access.block || old.time < order.last_barrier(access.block) => {
+                self.recent = [Some(access), None]
+            }
+            Some(old) if old.thread != access.thread => self.recent[1] = Some(access),
+            _ => self.recent[0] = Some(access),
+        }
+    }
+
+    fn accesses(&self) -> impl Iterator<Item = &Access> {
+        self.first.iter().chain(self.recent.iter().flatten())
+    }
+}
+
+/// An element's past.
+#[derive(Default)]
 struct History {
     write: Option<Access>,
-    /// Blocks run in order, so if any earlier block read the element, this is such a read.
-    first_read: Option<Access>,
-    /// Reads by two threads since the last barrier, of which one is not the next writer's.
-    recent_reads: [Option<Access>; 2],
+    reads: Sample,
+    /// Atomic loads, and atomic updates.
+    atomics: Option<Box<[Sample; 2]>>,
 }
 
 impl History {
-    fn add(&mut self, access: Access) -> Option<Access> {
-        let reads = [self.first_read, self.recent_reads[0], self.recent_reads[1]];
-        let conflicting = [self.write].into_iter().chain(reads.into_iter().filter(|_| access.writes));
-        let race = conflicting.flatten().find(|earlier| access.races_with(earlier));
-        if access.writes {
-            self.write = Some(access);
-        } else {
-            self.first_read.get_or_insert(access);
-            match self.recent_reads[0] {
-                Some(read) if read.block != access.block || read.epoch != access.epoch => {
-                    self.recent_reads = [Some(access), None]
-                }
-                Some(read) if read.thread != access.thread => self.recent_reads[1] = Some(access),
-                _ => self.recent_reads[0] = Some(access),
+    fn add(&mut self, access: Access, order: &Order) -> Option<Access> {
+        let samples = [&self.reads].into_iter().chain(self.atomics.iter().flat_map(|samples| &samples[..]));
+        let mut earlier = self.write.iter().chain(samples.flat_map(Sample::accesses)).copied();
+        let race = earlier.find(|earlier| access.conflicts_with(earlier) && !order.orders(earlier, &access));
+        drop(earlier);
+        match access.kind {
+            Kind { writes, atomic: Some(_) } => {
+                self.atomics.get_or_insert_default()[writes as usize].add(access, order)
             }
+            Kind { writes: true, .. } => *self = Self { write: Some(access), ..Self::default() },
+            _ => self.reads.add(access, order),
         }
         race
     }
@@ -65,12 +95,19 @@ struct Watched {
     is_shared: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Shadows(Vec<Watched>);
+pub(super) struct Shadows {
+    memories: Vec<Watched>,
+    pub order: Order,
+}
 
 impl Shadows {
-    pub fn forget_shared(&mut self) {
-        self.0.retain(|memory| !memory.is_shared);
+    pub fn new(warp_size: usize) -> Self {
+        Self { memories: Vec::new(), order: Order::new(warp_size) }
+    }
+
+    pub fn end_block(&mut self, block: usize) {
+        self.order.end_block(block);
+        self.memories.retain(|memory| !memory.is_shared);
     }
 
     /// Starts to watch a memory, unless it is watched already.
@@ -82,23 +119,33 @@ impl Shadows {
             }
         }
         let bytes = elements.addr()..elements.addr() + elements.len() * size_of::<T>();
-        if self.0.iter().all(|memory| memory.bytes != bytes) {
+        if self.memories.iter().all(|memory| memory.bytes != bytes) {
             let mut grain = Smallest(8);
             T::leaves(Offsets::default(), &mut grain);
             let (element_bytes, pages) = (size_of::<T>(), HashMap::new());
-            self.0.push(Watched { bytes, element_bytes, grain: grain.0, pages, is_shared });
+            self.memories.push(Watched { bytes, element_bytes, grain: grain.0, pages, is_shared });
         }
     }
 
     /// Records an access, if it is to watched memory, and gives an earlier one that it races with.
     pub fn access(&mut self, address: usize, bytes: usize, access: Access) -> Option<(Cause, Access)> {
-        let memory = self.0.iter_mut().find(|memory| memory.bytes.contains(&address))?;
+        let access = Access { time: self.order.tick(), ..access };
+        if access.kind.atomic.is_some() {
+            self.order.atomic(access.block);
+        }
+        let memory = self.memories.iter_mut().find(|memory| memory.bytes.contains(&address))?;
         let offset = address - memory.bytes.start;
         let other = (offset / memory.grain..(offset + bytes).div_ceil(memory.grain)).find_map(|at| {
-            memory.pages.entry(at / PAGE).or_insert_with(|| Box::new([History::default(); PAGE]))[at % PAGE]
-                .add(access)
+            memory
+                .pages
+                .entry(at / PAGE)
+                .or_insert_with(|| Box::new(std::array::from_fn(|_| History::default())))[at % PAGE]
+                .add(access, &self.order)
         })?;
         let (index, is_shared) = (offset / memory.element_bytes, memory.is_shared);
-        Some((Cause::Race { index, is_shared, writes: access.writes, other_writes: other.writes }, other))
+        Some((
+            Cause::Race { index, is_shared, writes: access.kind.writes, other_writes: other.kind.writes },
+            other,
+        ))
     }
 }

@@ -1,9 +1,11 @@
 //! Runs blocks in order, and within one, each thread up to its next meeting. One coroutine runs thread after thread
 //! until one waits, so a kernel without barriers needs only that one.
 
-use super::launch::{Launch, Settings};
+use super::launch::{Counts, Launch, Settings};
 use super::place::Place;
+use super::races::Shadows;
 use super::round::{Meeting, Round, Went};
+use super::warp::answer_earliest;
 use super::worker::{NOTHING, Nothing, RUNNING, State, Stop, Worker};
 use crate::host::too_much_shared;
 use crate::scratch::Scratch;
@@ -39,6 +41,7 @@ impl Started {
             row_end: 0,
             goes_on: false,
             waits: false,
+            request: std::ptr::null_mut(),
             stop: None,
             round,
             passed: 0,
@@ -62,6 +65,11 @@ impl Started {
         if let Some(coroutine) = &mut self.coroutine {
             coroutine.resume(NOTHING);
         }
+        self.state()
+    }
+
+    #[inline(always)]
+    fn state(&self) -> &State {
         // SAFETY: the coroutine is suspended, and this borrow ends before it is resumed.
         unsafe { &*self.state }
     }
@@ -97,8 +105,8 @@ pub unsafe fn run(
         }
     }
     let (scratch, _outer) = (Scratch::borrow(extents), Outer(RUNNING.get()));
-    let launch =
-        Launch { extents, arguments, settings, scratch, epoch: 0.into(), shadows: RefCell::default() };
+    let (counts, shadows) = (Counts::default(), Shadows::new(settings.warp_size).into());
+    let launch = Launch { extents, arguments, settings, scratch, counts, shadows };
     // What a thread does after a divergence could be a race, which `Checked` must not report in its place.
     let mut round = Round::new(!settings.reports_races);
     let mut scheduler = Scheduler { kernel, launch: &launch, round: &raw mut round, workers: Vec::new() };
@@ -107,7 +115,8 @@ pub unsafe fn run(
         while block < blocks {
             // SAFETY: the caller's promise, and the workers are dropped before the launch.
             let waiting = unsafe { scheduler.start_threads(body, &mut block, running) }?;
-            scheduler.finish_threads(waiting, running)?;
+            scheduler.finish_threads(block, waiting, running)?;
+            launch.end_block(block);
             block += 1;
         }
         Ok(())
@@ -140,7 +149,6 @@ impl Scheduler<'_> {
         running: &Cell<*mut State>,
     ) -> Result<usize> {
         let (mut thread, mut waiting, threads) = (0, 0, self.launch.extents.count(Level::Threads));
-        self.launch.start_block();
         self.start_round();
         while thread < threads {
             if waiting == self.workers.len() {
@@ -167,16 +175,29 @@ impl Scheduler<'_> {
         Ok(waiting)
     }
 
-    fn finish_threads(&mut self, mut waiting: usize, running: &Cell<*mut State>) -> Result<()> {
+    fn finish_threads(&mut self, block: usize, mut waiting: usize, running: &Cell<*mut State>) -> Result<()> {
         let mut workers = std::mem::take(&mut self.workers);
-        let all = &mut workers[..];
+        let (all, mut must_go_on) = (&mut workers[..], false);
         while waiting > 0 {
-            if let Some((_, Meeting::Barrier(_))) = self.start_round() {
-                self.launch.epoch.set(self.launch.epoch.get() + 1);
-            }
             let (mut at, mut still_waiting) = (0, 0);
             while at < waiting {
-                let state = all[at].resume(running);
+                let mut state = if must_go_on { all[at].resume(running) } else { all[at].state() };
+                // A warp's threads lie together, and none is answered until all have had their turn.
+                if !state.request.is_null() {
+                    let warp =
+                        |worker: &Started| worker.state().place.thread / self.launch.settings.warp_size;
+                    let own = warp(&all[at]);
+                    let end = at + all[at..waiting].iter().take_while(|worker| warp(worker) == own).count();
+                    self.run_warp(&mut all[at..end], must_go_on, running)?;
+                    while at + 1 < end {
+                        if all[at].state().waits {
+                            all.swap(at, still_waiting);
+                            still_waiting += 1;
+                        }
+                        at += 1;
+                    }
+                    state = all[at].state();
+                }
                 if state.waits {
                     if at != still_waiting {
                         all.swap(at, still_waiting);
@@ -187,10 +208,32 @@ impl Scheduler<'_> {
                 }
                 at += 1;
             }
-            waiting = still_waiting;
+            (waiting, must_go_on) = (still_waiting, true);
+            if let Some((_, Meeting::Barrier(_))) = self.start_round() {
+                self.launch.pass_barrier(block);
+            }
         }
         self.workers = workers;
         Ok(())
+    }
+
+    /// Takes a warp's threads to their next meeting. The first has made a request, and the rest may have yet to run.
+    fn run_warp(&self, warp: &mut [Started], must_go_on: bool, running: &Cell<*mut State>) -> Result<()> {
+        let mut due: Vec<_> =
+            (1..warp.len()).filter(|_| must_go_on).map(|at| (at, std::ptr::null_mut())).collect();
+        loop {
+            for (at, _) in due.drain(..) {
+                let state = warp[at].resume(running);
+                state.stop.iter().try_for_each(|stop| Err(self.error(&state.place, stop)))?;
+            }
+            let requests = warp.iter().map(|worker| worker.state().request).enumerate();
+            due.extend(requests.filter(|(_, request)| !request.is_null()));
+            if due.is_empty() {
+                return Ok(());
+            }
+            // SAFETY: no thread is running, and each takes back its request when it goes on.
+            unsafe { answer_earliest(&mut due, self.launch.settings.warp_size) };
+        }
     }
 
     fn error(&self, place: &Place, stop: &Stop) -> Error {
@@ -198,7 +241,8 @@ impl Scheduler<'_> {
         let (cause, at, other) = match *stop {
             Stop::SharedBytes(needed) => return too_much_shared(self.kernel, needed),
             Stop::Fault { site, ref cause, other } => {
-                let other = other.map(|other| extents.thread_at(*other.site, other.block, other.thread));
+                let other =
+                    other.map(|other| extents.thread_at(*other.site, other.block, other.thread.into()));
                 (cause.clone(), extents.thread_at(site, place.block, place.thread), other)
             }
             Stop::Diverged(first, meeting) => {

@@ -61,7 +61,7 @@ impl Threads {
             state.row_end = state.place.move_to(block + 1, 0);
             // SAFETY: only the running coroutine uses it.
             unsafe { (*state.round).restart() };
-            self.worker.launch().start_block();
+            self.worker.launch().end_block(block);
         } else {
             self.worker.suspend(false);
         }

@@ -1,6 +1,6 @@
 //! Subscripts, slices, and the accesses to them.
 
-use super::races::Access;
+use super::races::{Access, Kind};
 use super::worker::{Stop, Worker, fail};
 use guanaco_core::ir::{Slice, Sym};
 use guanaco_core::waits::never;
@@ -110,6 +110,18 @@ impl<T: Copy> View<T> {
     }
 }
 
+/// Gives a table the sub-slices of a view.
+pub trait Table<T> {
+    fn part(&self, start: usize, end: Option<usize>, site: &Site) -> View<T>;
+}
+
+impl<T: Copy> Table<T> for [T] {
+    fn part(&self, start: usize, end: Option<usize>, site: &Site) -> View<T> {
+        View { elements: std::ptr::from_ref(self).cast_mut(), len: self.len(), is_watched: false }
+            .part(start, end, site)
+    }
+}
+
 /// Whether the running launch looks for races.
 pub fn is_watching() -> bool {
     Worker::running().launch().settings.reports_races
@@ -134,10 +146,14 @@ pub fn write<'a, T: Copy>(is_watched: bool, place: &'a mut T, site: &'static Sit
 }
 
 pub fn touch<T>(place: &T, writes: bool, site: &'static Site) {
+    note(place, Kind { writes, atomic: None }, site);
+}
+
+pub(super) fn note<T>(place: *const T, kind: Kind, site: &'static Site) {
     let worker = Worker::running();
     let (launch, (block, thread)) = (worker.launch(), worker.thread());
-    let access = Access { site, block, thread, epoch: launch.epoch.get(), writes };
-    let race = launch.shadows.borrow_mut().access(std::ptr::from_ref(place).addr(), size_of::<T>(), access);
+    let access = Access { site, block, thread: thread as u16, kind, time: 0 };
+    let race = launch.shadows.borrow_mut().access(place.addr(), size_of::<T>(), access);
     if let Some((cause, other)) = race {
         worker.end(Stop::Fault { site: *site, cause, other: Some(other) });
     }

@@ -5,6 +5,7 @@ use super::launch::Launch;
 use super::place::Place;
 use super::races::Access;
 use super::round::{Meeting, Round, Went};
+use super::warp::Request;
 use corosensei::Yielder;
 use guanaco_core::scalar::Trap;
 use guanaco_core::{Cause, Site};
@@ -33,6 +34,8 @@ pub(super) struct State {
     pub goes_on: bool,
     /// Whether its thread is at a meeting, and has not ended.
     pub waits: bool,
+    /// What its thread waits for its warp to answer, unless this is null.
+    pub request: *mut Request,
     pub stop: Option<Stop>,
     pub round: *mut Round,
     /// How many of the round's outcomes the thread has passed.
@@ -97,6 +100,19 @@ impl Worker {
     pub fn wait(self, meeting: Meeting) {
         self.reach(meeting, true);
         self.suspend(true);
+    }
+
+    /// Waits for the warp to answer, and gives its ballot.
+    pub fn ask(self, mut request: Request) -> u64 {
+        let request = &raw mut request;
+        // SAFETY: as for `reach`. The scheduler is done with the request when it resumes the thread.
+        unsafe {
+            let passed = (*self.0).passed;
+            (*self.0).request = request;
+            self.suspend(true);
+            ((*self.0).request, (*self.0).passed) = (null_mut(), passed);
+            (*request).ballot
+        }
     }
 
     pub fn decide(self, site: &'static Site, which: u32) {

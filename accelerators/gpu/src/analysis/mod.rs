@@ -4,6 +4,8 @@ mod interval;
 mod ranges;
 mod uniformity;
 
+pub use uniformity::uniformity;
+
 use crate::Launch;
 use crate::launch::Geometry;
 use guanaco_core::ir::Program;
@@ -23,7 +25,7 @@ impl Facts {
     /// What holds of every launch with this geometry, or of just the one given.
     pub fn of(program: &Program, geometry: Geometry, launch: Option<&Launch>) -> Self {
         let mut facts = ranges::analyse(program, geometry, launch);
-        uniformity::unanimous_votes(program).into_iter().for_each(|vote| facts.needless[vote.0] = true);
+        uniformity(program).unanimous_votes.into_iter().for_each(|vote| facts.needless[vote.0] = true);
         facts
     }
 

@@ -127,7 +127,7 @@ impl<'a> Pass<'a> {
             }
             Stmt::Loop(_, body) | Stmt::Block(_, body) => _ = self.scope(None, body),
             Stmt::Break(_) | Stmt::Return => return false,
-            Stmt::Store { .. } | Stmt::Print(_) | Stmt::Barrier => {}
+            Stmt::Store { .. } | Stmt::Print(_) | Stmt::Barrier | Stmt::WarpBarrier | Stmt::Fence(_) => {}
         }
         true
     }
@@ -190,6 +190,7 @@ impl<'a> Pass<'a> {
                 Interval::exactly(kind.integer(launch.words[*at]))
             }
             Expr::WarpSize => Interval::new(32, 64),
+            Expr::Count(_) => Interval::new(0, self.geometry.threads.iter().product::<usize>() as i128),
             Expr::Extent(level, axis) => self.extent(*level, *axis),
             Expr::Position(level, axis) => Interval::new(0, self.extent(*level, *axis).high - 1),
             Expr::Convert(from) if let Some((_, bounds)) = operand(from) => bounds.wrapped(kind),

@@ -1,10 +1,16 @@
-//! Finds the votes whose condition is the same in every thread of a block anyway.
+//! Finds the values that are the same in every thread of a block.
 
 use guanaco_core::Level;
 use guanaco_core::ir::{CheckId, Expr, Label, Program, Space, Stmt, ValueId};
 use std::collections::BTreeSet;
 
-pub fn unanimous_votes(program: &Program) -> Vec<CheckId> {
+pub struct Uniformity {
+    /// For each value, whether it may differ between the threads that compute it together.
+    pub differs: Vec<bool>,
+    pub unanimous_votes: Vec<CheckId>,
+}
+
+pub fn uniformity(program: &Program) -> Uniformity {
     let mut pass = Pass {
         program,
         values: vec![false; program.values.len()],
@@ -18,7 +24,7 @@ pub fn unanimous_votes(program: &Program) -> Vec<CheckId> {
         pass.unanimous.clear();
         pass.stmts(&program.body);
     }
-    pass.unanimous
+    Uniformity { differs: pass.values, unanimous_votes: pass.unanimous }
 }
 
 /// A construct around the statement in hand.
@@ -49,6 +55,8 @@ impl Pass<'_> {
             Expr::Read(variable, _) => self.variables[variable.0],
             // Another thread may store to it between two threads' loads.
             Expr::Load(memory, _) => self.program.memories[memory.0].space != Space::ReadOnly,
+            Expr::Atomic { .. } | Expr::Ballot(_) | Expr::Shuffle(..) => true,
+            Expr::Count(_) => return false,
             _ => false,
         };
         at_source || expr.operands().iter().any(|operand| self.values[operand.0])
@@ -89,7 +97,8 @@ impl Pass<'_> {
                     );
                 }
                 Stmt::Break(label) => self.jump(*label),
-                Stmt::Store { .. } | Stmt::Check { .. } | Stmt::Print(_) | Stmt::Barrier | Stmt::Return => {}
+                Stmt::Store { .. } | Stmt::Check { .. } | Stmt::Print(_) | Stmt::Return => {}
+                Stmt::Barrier | Stmt::WarpBarrier | Stmt::Fence(_) => {}
             }
         }
     }

@@ -7,4 +7,7 @@ pub struct Dialect {
     pub register_64: &'static str,
     /// Defines `f32 widen(u16)` and `u16 narrow(f32)`, which convert the bits of an `f16` and round to nearest.
     pub f16_conversions: &'static str,
+    /// Defines the constant `WARP`, the integer `Lanes` with a bit for each lane, and on the lanes that one names,
+    /// `Lanes ballot(Lanes, bool)`, `u32 shuffle_bits(Lanes, u32 bits, u32 lane)` and `void sync_warp(Lanes)`.
+    pub warps: &'static str,
 }

@@ -1,7 +1,7 @@
 //! Values. Where Rust and C++ differ, Rust's meaning is spelled out.
 
-use super::Printer;
 use super::types::{constant, from_bits, limits, scalar, to_bits};
+use super::{Printer, atomics};
 use guanaco_core::intrinsic::Op;
 use guanaco_core::ir::{Expr, MemoryId, Space, Type, ValueId};
 use guanaco_core::{Kind, Level};
@@ -48,7 +48,7 @@ impl Printer<'_> {
             Expr::Word(at) => format!("w{at}"),
             Expr::Position(level, axis) => self.position(*level, *axis),
             Expr::Extent(level, axis) => self.extent(*level, *axis),
-            Expr::WarpSize => "warpSize".into(),
+            Expr::WarpSize => "WARP".into(),
             Expr::Apply(op, operands) => self.apply(value, *op, operands),
             Expr::Convert(from) => self.convert(*from, kind()),
             // A float may have been loaded, so its bits too are hidden from the optimiser.
@@ -76,6 +76,15 @@ impl Printer<'_> {
                 format!("once({})", self.place(*memory, *at, kind()))
             }
             Expr::Load(memory, at) => self.place(*memory, *at, kind()),
+            &Expr::Atomic { update, reach, memory, index, ref operands } => {
+                let (kind, place) = (kind(), self.place(memory, index, kind()));
+                self.atomics.insert((update, reach, kind));
+                let operands: String = operands.iter().map(|operand| format!(", v{}", operand.0)).collect();
+                format!("{}(({}*)&{place}{operands})", atomics::name(update, reach, kind), scalar(kind))
+            }
+            Expr::Ballot(condition) => self.ballot(*condition),
+            Expr::Shuffle(value, lane) => self.shuffle(*value, *lane),
+            Expr::Count(condition) => format!("__syncthreads_count(v{})", condition.0),
             Expr::Counter { value, .. } => format!("v{}", value.0),
         };
         format!("{name} = {computed};")

@@ -2,19 +2,22 @@
 //!
 //! `w` is a word of the arguments, `m` a memory, `v` a value, `x` a variable and `d` a detail of a fault.
 
+mod atomics;
 mod dialect;
 mod expr;
 mod stmt;
 mod types;
+mod warps;
 
 pub use dialect::Dialect;
 
 use crate::analysis::Facts;
 use crate::launch::Geometry;
 use crate::{faults, log};
+use guanaco_core::atomic::Update;
 use guanaco_core::intrinsic::Op;
 use guanaco_core::ir::{Program, Space, Word};
-use guanaco_core::{Kind, Level, MAX_DIMS};
+use guanaco_core::{Kind, Level, MAX_DIMS, Reach};
 use std::collections::BTreeSet;
 use types::{Types, scalar};
 
@@ -27,6 +30,8 @@ struct Printer<'a> {
     facts: &'a Facts,
     types: Types,
     intrinsics: BTreeSet<(Op, Kind)>,
+    atomics: BTreeSet<(Update, Reach, Kind)>,
+    warps: warps::Warps,
     body: String,
     depth: usize,
 }
@@ -38,29 +43,39 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
         facts,
         types: Types::default(),
         intrinsics: BTreeSet::new(),
+        atomics: BTreeSet::new(),
+        warps: warps::Warps::default(),
         body: String::new(),
         depth: 1,
     };
     printer.declarations();
+    printer.tables();
     printer.shared_arrays();
+    printer.follow_warps();
     printer.stmts(&program.body);
     printer.epilogue();
 
-    let Dialect { register_32, register_64, f16_conversions } = dialect;
+    let Dialect { register_32, register_64, f16_conversions, warps } = dialect;
     let (aliases, halves, structs, fault) =
         (types::ALIASES, types::HALVES, &printer.types.declarations, faults::CPP);
     let log = if program.prints.is_empty() { String::new() } else { log::cpp() };
     let intrinsics: String =
         printer.intrinsics.iter().map(|&(op, kind)| expr::definition(op, kind)).collect();
+    let atomics: String = printer
+        .atomics
+        .iter()
+        .map(|&(update, reach, kind)| atomics::definition(update, reach, kind))
+        .collect();
+    let shuffles = warps::CPP;
     let (name, threads, parameters, body) =
         (ENTRY_POINT.to_string_lossy(), printer.threads(), printer.parameters(), &printer.body);
     // `once` hides where an integer came from, so that a racing store cannot change it between check and use.
     format!(
-        r#"{aliases}{f16_conversions}{halves}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
+        r#"{aliases}{f16_conversions}{halves}{warps}{shuffles}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
   if (sizeof(T) == 8) {{ u64 bits = value; asm("" : "{register_64}"(bits)); return (T)bits; }}
   u32 bits = value; asm("" : "{register_32}"(bits)); return (T)bits;
 }}
-{intrinsics}
+{intrinsics}{atomics}
 extern "C" __global__ void __launch_bounds__({threads}) {name}({parameters}) {{
 {body}}}
 "#
@@ -125,6 +140,17 @@ impl Printer<'_> {
             line += &format!(" {} {letter}{at};", if is_small { "int".into() } else { self.types.name(ty) });
         }
         self.line(line);
+    }
+
+    fn tables(&mut self) {
+        for (memory, bytes) in &self.program.tables {
+            let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+            let words: String = bytes.chunks(8).map(|bytes| format!("{:#x}, ", word(bytes))).collect();
+            let (at, unit) = (memory.0, scalar(self.program.memories[memory.0].unit));
+            self.line(format!(
+                "static const u64 table{at}[] = {{{words}0}}; const {unit}* m{at} = (const {unit}*)table{at};"
+            ));
+        }
     }
 
     fn shared_arrays(&mut self) {

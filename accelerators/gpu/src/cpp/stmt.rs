@@ -1,15 +1,14 @@
 //! Control flow, checks and barriers.
 
-use super::Printer;
+use super::{Printer, atomics};
 use guanaco_core::ir::{CheckId, Expr, Stmt};
 
 impl Printer<'_> {
     pub(super) fn stmts(&mut self, stmts: &[Stmt]) {
-        stmts.iter().for_each(|stmt| self.stmt(stmt));
+        stmts.iter().for_each(|stmt| self.narrowing(stmt, |printer| printer.stmt(stmt)));
     }
 
-    fn nested(&mut self, opening: impl AsRef<str>, stmts: &[Stmt]) {
-        self.line(opening);
+    fn indented(&mut self, stmts: &[Stmt]) {
         self.depth += 1;
         self.stmts(stmts);
         self.depth -= 1;
@@ -34,27 +33,40 @@ impl Printer<'_> {
                 self.fail_if(&format!("__syncthreads_or(v{0}) && !v{0}", condition.0), *id)
             }
             Stmt::Barrier => "__syncthreads();".into(),
+            Stmt::WarpBarrier => format!("sync_warp({});", self.lanes()),
+            Stmt::Fence(reach) => atomics::fence(*reach),
             Stmt::If { condition, then, otherwise } => {
-                self.nested(format!("if (v{}) {{", condition.0), then);
-                if !otherwise.is_empty() {
-                    self.nested("} else {", otherwise);
-                }
-                "}".into()
-            }
-            Stmt::Loop(label, body) => {
-                let watch = if self.may_await_the_faulted(body) {
-                    " if (((volatile u64*)state)[1] == launch) return;"
-                } else {
-                    ""
+                let taking = self.ballot_on(stmt, *condition);
+                let arm = |printer: &mut Self, opening: String, arm: &[Stmt], negation: &str| {
+                    printer.line(opening);
+                    let lanes = |outside| match &taking {
+                        Some(taking) => format!("{outside} & {negation}{taking}"),
+                        None => outside,
+                    };
+                    printer.with_lanes(arm, lanes, |printer| printer.indented(arm));
                 };
-                self.nested(format!("for (;;) {{{watch}"), body);
-                format!("}} end{}:;", label.0)
+                arm(self, format!("if (v{}) {{", condition.0), then, "");
+                if !otherwise.is_empty() {
+                    arm(self, "} else {".into(), otherwise, "~");
+                }
+                if taking.is_some() { "} }" } else { "}" }.into()
             }
-            Stmt::Block(label, body) => {
-                self.nested("{", body);
-                format!("}} end{}:;", label.0)
+            Stmt::Loop(label, body) | Stmt::Block(label, body) => {
+                let opening = match stmt {
+                    Stmt::Block(..) => "{",
+                    _ if self.may_await_the_faulted(body) => {
+                        "for (;;) { if (((volatile u64*)state)[1] == launch) return;"
+                    }
+                    _ => "for (;;) {",
+                };
+                self.with_lanes(body, std::convert::identity, |printer| {
+                    printer.line(opening);
+                    printer.indented(body);
+                    printer.line("}");
+                });
+                format!("end{}:;", label.0)
             }
-            Stmt::Break(label) => format!("goto end{};", label.0),
+            Stmt::Break(label) => self.jump(*label),
             Stmt::Return => "return;".into(),
         };
         self.line(line);
@@ -83,8 +95,14 @@ impl Printer<'_> {
         let (mut waits, mut decides) = (false, false);
         body.iter().for_each(|stmt| {
             stmt.walk(&mut |stmt| match stmt {
-                Stmt::Barrier => waits = true,
+                Stmt::Barrier | Stmt::WarpBarrier => waits = true,
+                Stmt::Let(value) => match self.program.expr(*value) {
+                    Expr::Atomic { .. } | Expr::Count(_) => (waits, decides) = (true, true),
+                    Expr::Ballot(_) | Expr::Shuffle(..) => waits = true,
+                    _ => {}
+                },
                 Stmt::Return => decides = true,
+                Stmt::If { .. } => decides |= self.parts_lanes(stmt),
                 Stmt::Vote { id, .. } => decides |= !self.facts.needless[id.0],
                 _ => {}
             });

@@ -1,4 +1,31 @@
-use crate::lanes::shape::{self, Shape};
+/// Declares a part of [`Acc`]. The macros compile each call into the accelerator's own code, so no method has a body.
+macro_rules! operations {
+    ($(#[$about:meta])* $part:ident<$I:ident> {$(
+        $(#[$doc:meta])* fn $name:ident$(<$($generic:ident: $bound:path),*>)?($($argument:ident: $ty:ty),*) $(-> $result:ty)?;
+    )*}) => {
+        $(#[$about])*
+        pub trait $part<$I: $crate::Index> {
+            $($(#[$doc])* fn $name$(<$($generic: $bound),*>)?(&self, $($argument: $ty),*) $(-> $result)?;)*
+        }
+
+        impl<D, N, $I: $crate::Index> $part<$I> for $crate::On<D, N, $I> {
+            $(fn $name$(<$($generic: $bound),*>)?(&self, $(_: $ty),*) $(-> $result)? { match self.0 {} })*
+        }
+    };
+}
+
+mod atomics;
+mod block;
+mod domain;
+mod levels;
+mod warp;
+
+pub use atomics::AtomicOps;
+pub use block::BlockOps;
+pub use domain::{BAD_DOMAIN, Domain};
+pub use levels::*;
+pub use warp::WarpOps;
+
 use crate::{Device, Dim, Element, Index, Vector};
 use std::convert::Infallible;
 use std::marker::PhantomData;
@@ -7,7 +34,9 @@ use std::marker::PhantomData;
 ///
 /// A launch is a grid of blocks, a block is a set of threads that can share memory and wait for each other,
 /// and a thread stands for a box of elements.
-pub trait Acc<I: Index = usize>: 'static {
+///
+/// What threads do together is in [`WarpOps`], [`BlockOps`] and [`AtomicOps`], whose methods an `A: Acc` has too.
+pub trait Acc<I: Index = usize>: WarpOps<I> + BlockOps<I> + AtomicOps<I> + 'static {
     /// The dimensions of the grid.
     type Dim: Dim;
     /// The accelerator that runs the kernel.
@@ -28,18 +57,22 @@ pub trait Acc<I: Index = usize>: 'static {
 
     /// This thread's share of `0..n`, for a `for` loop. The grid covers each index exactly once, under any
     /// work division: a thread takes as many in a row as it has elements, then skips the rest of the grid's.
-    fn elements(&self, n: I) -> impl Iterator<Item = I>;
+    ///
+    /// It also takes a range, and on each axis alike, an array: `for [y, x] in acc.elements([1..h - 1, 1..w - 1])`.
+    fn elements<E: Domain<I, Self::Dim>>(&self, domain: E) -> impl Iterator<Item = E::Point>;
 
-    /// Waits for every thread of the block that has not returned from the kernel. Afterwards each sees what
-    /// the others wrote. A condition around a barrier that differs within the block is a fault.
-    fn sync_block(&self);
+    /// As [`elements`](Self::elements), where each block covers the whole.
+    fn block_elements<E: Domain<I, Self::Dim>>(&self, domain: E) -> impl Iterator<Item = E::Point>;
+
+    /// This block's share of `0..n`, for a `for` loop that all its threads run alike, and so may hold barriers.
+    fn blocks(&self, n: I) -> impl Iterator<Item = I>;
+
+    /// The same, in chunks of as many indices as a block has elements, each as its `(start, end)`. The last may be short.
+    fn chunks(&self, n: I) -> impl Iterator<Item = (I, I)>;
 
     /// An array that the block shares, zeroed when the block starts. One declaration is one array, however
     /// often it is reached. Bind it with `let`, then index it or lend it to a helper; it cannot be copied.
     fn shared<T: Element, const N: usize>(&self) -> [T; N];
-
-    /// The number of threads in a warp, which is the device's [`warp_size`](crate::Properties::warp_size).
-    fn warp_size(&self) -> I;
 
     /// This thread's number in the grid.
     fn global_idx(&self) -> I {
@@ -66,70 +99,20 @@ pub trait Acc<I: Index = usize>: 'static {
         self.linear_idx::<Grid, Blocks>()
     }
 
+    /// Whether this is the first thread of its block.
+    fn once_per_block(&self) -> bool {
+        self.thread_idx().is_zero()
+    }
+
+    /// Whether this is the first thread of the grid.
+    fn once_per_grid(&self) -> bool {
+        self.global_idx().is_zero()
+    }
+
     /// The number of blocks in the grid.
     fn block_count(&self) -> I {
         self.linear_extent::<Grid, Blocks>()
     }
-}
-
-/// One step of the hierarchy below the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    /// Blocks in the grid.
-    Blocks,
-    /// Threads in a block.
-    Threads,
-    /// Elements of a thread.
-    Elems,
-}
-
-/// What an index or an extent is taken within: [`Grid`], [`Block`] or [`Thread`].
-pub trait Origin {}
-
-/// What an index or an extent within `O` is counted in: [`Blocks`], [`Threads`] or [`Elems`].
-#[diagnostic::on_unimplemented(message = "`{O}` is not made of `{Self}`")]
-pub trait UnitOf<O: Origin> {
-    /// The steps from the origin down to the unit.
-    #[doc(hidden)]
-    const LEVELS: &[Level];
-    /// How the index differs between threads.
-    #[doc(hidden)]
-    type Shape: Shape;
-}
-
-/// The whole launch.
-pub enum Grid {}
-/// The block of the running thread.
-pub enum Block {}
-/// The running thread.
-pub enum Thread {}
-/// Counts blocks.
-pub enum Blocks {}
-/// Counts threads.
-pub enum Threads {}
-/// Counts elements.
-pub enum Elems {}
-
-impl Origin for Grid {}
-impl Origin for Block {}
-impl Origin for Thread {}
-
-macro_rules! units {
-    ($($unit:ident of $origin:ident: $shape:ident, [$($level:ident),*];)*) => {$(
-        impl UnitOf<$origin> for $unit {
-            const LEVELS: &[Level] = &[$(Level::$level),*];
-            type Shape = shape::$shape;
-        }
-    )*};
-}
-
-units! {
-    Blocks of Grid: Block, [Blocks];
-    Threads of Grid: Consecutive, [Blocks, Threads];
-    Elems of Grid: Strided, [Blocks, Threads, Elems];
-    Threads of Block: Consecutive, [Threads];
-    Elems of Block: Strided, [Threads, Elems];
-    Elems of Thread: Block, [Elems];
 }
 
 /// The `A` of a kernel that is launched on device `D`, over `N` dimensions, with indices of type `I`.
@@ -157,16 +140,20 @@ impl<D: Device, N: Dim, I: Index> Acc<I> for On<D, N, I> {
         match self.0 {}
     }
 
-    fn elements(&self, _: I) -> impl Iterator<Item = I> {
-        std::iter::from_fn(|| match self.0 {})
+    fn elements<E: Domain<I, N>>(&self, _: E) -> impl Iterator<Item = E::Point> {
+        std::iter::empty()
     }
 
-    fn sync_block(&self) {
-        match self.0 {}
+    fn block_elements<E: Domain<I, N>>(&self, _: E) -> impl Iterator<Item = E::Point> {
+        std::iter::empty()
     }
 
-    fn warp_size(&self) -> I {
-        match self.0 {}
+    fn blocks(&self, _: I) -> impl Iterator<Item = I> {
+        std::iter::empty()
+    }
+
+    fn chunks(&self, _: I) -> impl Iterator<Item = (I, I)> {
+        std::iter::empty()
     }
 
     fn shared<T: Element, const LEN: usize>(&self) -> [T; LEN] {

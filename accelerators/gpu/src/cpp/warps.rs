@@ -1,0 +1,160 @@
+//! Keeps track of which lanes of a warp are together. The hardware lets them drift apart, so each operation on a warp
+//! must name its lanes, and those are found by a ballot wherever some of them may take another way.
+//!
+//! Only the constructs around such an operation are followed. Where no way can part, the lanes stay a constant.
+
+use super::Printer;
+use super::types::from_bits;
+use crate::analysis::uniformity;
+use guanaco_core::ir::{Expr, Label, Program, Stmt, ValueId};
+use std::collections::BTreeSet;
+
+pub const CPP: &str = "\
+const Lanes ALL_LANES = ~(Lanes)0;
+__device__ __forceinline__ u32 shuffle(Lanes lanes, u32 bits, u32 lane) {
+  u32 theirs = shuffle_bits(lanes, bits, lane % WARP);
+  return lanes == ALL_LANES || lanes >> lane % WARP & 1 ? theirs : bits;
+}
+__device__ __forceinline__ u64 shuffle(Lanes lanes, u64 bits, u32 lane) {
+  return (u64)shuffle(lanes, (u32)(bits >> 32), lane) << 32 | shuffle(lanes, (u32)bits, lane);
+}
+";
+
+#[derive(Default)]
+pub struct Warps {
+    /// For each value, whether it may differ between lanes. Empty if the kernel has no operation on a warp.
+    differs: Vec<bool>,
+    /// The number of the variable that holds the lanes, inside a construct that is followed.
+    lanes: Option<usize>,
+    names: usize,
+    /// Each statement around this one whose jumps to some labels first go to its own end, for a ballot.
+    detours: Vec<(usize, BTreeSet<Label>)>,
+}
+
+fn uses_warps(program: &Program, stmts: &[Stmt]) -> bool {
+    let mut found = false;
+    let mut visit = |stmt: &Stmt| {
+        found |= match stmt {
+            Stmt::Let(value) => matches!(program.expr(*value), Expr::Ballot(_) | Expr::Shuffle(..)),
+            other => matches!(other, Stmt::WarpBarrier),
+        }
+    };
+    stmts.iter().for_each(|stmt| stmt.walk(&mut visit));
+    found
+}
+
+/// The labels outside a statement that it jumps to.
+fn escapes(stmt: &Stmt) -> BTreeSet<Label> {
+    let (mut targets, mut own) = (BTreeSet::new(), BTreeSet::new());
+    stmt.walk(&mut |stmt| match stmt {
+        Stmt::Break(label) => _ = targets.insert(*label),
+        Stmt::Loop(label, _) | Stmt::Block(label, _) => _ = own.insert(*label),
+        _ => {}
+    });
+    &targets - &own
+}
+
+impl Printer<'_> {
+    pub(super) fn follow_warps(&mut self) {
+        if uses_warps(self.program, &self.program.body) {
+            self.warps =
+                Warps { differs: uniformity(self.program).differs, lanes: Some(0), ..Warps::default() };
+            let threads = self.threads();
+            self.line(format!(
+                "Lanes lanes0 = {threads} % WARP == 0 || threadIdx.x < {threads} / WARP * WARP ? ALL_LANES : ((Lanes)1 << {threads} % WARP) - 1;"
+            ));
+        }
+    }
+
+    pub(super) fn lanes(&self) -> String {
+        format!("lanes{}", self.warps.lanes.expect("each construct around an operation is followed"))
+    }
+
+    fn new_name(&mut self) -> usize {
+        self.warps.names += 1;
+        self.warps.names
+    }
+
+    /// Has `print` print a construct, in which `lanes` gives the lanes from those outside.
+    pub(super) fn with_lanes(
+        &mut self,
+        body: &[Stmt],
+        lanes: impl FnOnce(String) -> String,
+        print: impl FnOnce(&mut Self),
+    ) {
+        let outside = self.warps.lanes;
+        if outside.is_some() && uses_warps(self.program, body) {
+            let (lanes, name) = (lanes(self.lanes()), self.new_name());
+            self.line(format!("{{ Lanes lanes{name} = {lanes};"));
+            self.warps.lanes = Some(name);
+            print(self);
+            self.line("}");
+        } else {
+            self.warps.lanes = None;
+            print(self);
+        }
+        self.warps.lanes = outside;
+    }
+
+    /// The lanes that take the first arm of a branch, if that has to be asked.
+    pub(super) fn ballot_on(&mut self, branch: &Stmt, condition: ValueId) -> Option<String> {
+        self.warps.lanes?;
+        (self.warps.differs[condition.0] && uses_warps(self.program, std::slice::from_ref(branch))).then(
+            || {
+                let name = format!("taking{}", self.new_name());
+                self.line(format!("{{ const Lanes {name} = ballot({}, v{});", self.lanes(), condition.0));
+                name
+            },
+        )
+    }
+
+    /// Whether some lanes of a warp may leave by a jump out of this statement, and others not.
+    pub(super) fn parts_lanes(&self, stmt: &Stmt) -> bool {
+        let (mut differs, mut returns) = (false, false);
+        stmt.walk(&mut |stmt| match stmt {
+            Stmt::If { condition, .. } => differs |= self.warps.differs.get(condition.0) == Some(&true),
+            Stmt::Return => returns = true,
+            _ => {}
+        });
+        differs && (returns || !escapes(stmt).is_empty())
+    }
+
+    /// Prints a statement, and takes from the lanes those that it sends elsewhere.
+    pub(super) fn narrowing(&mut self, stmt: &Stmt, print: impl FnOnce(&mut Self)) {
+        if self.warps.lanes.is_none() || !self.parts_lanes(stmt) {
+            return print(self);
+        }
+        let escapes = escapes(stmt);
+        // A thread that returns takes no detour, since the rest may wait for it at a barrier. It has no say in a ballot.
+        let (name, lanes) = (self.new_name(), self.lanes());
+        self.line(format!("{{ u32 leaving{name} = 0;"));
+        self.warps.detours.push((name, escapes.clone()));
+        print(self);
+        self.warps.detours.pop();
+        self.line(format!("detour{name}: {lanes} = ballot({lanes}, leaving{name} == 0);"));
+        for label in escapes {
+            self.line(format!("if (leaving{name} == {}) {{ {} }}", label.0, self.jump(label)));
+        }
+        self.line("}");
+    }
+
+    pub(super) fn jump(&self, label: Label) -> String {
+        match self.warps.detours.last().filter(|(_, labels)| labels.contains(&label)) {
+            Some((name, _)) => format!("leaving{name} = {}; goto detour{name};", label.0),
+            None => format!("goto end{};", label.0),
+        }
+    }
+
+    pub(super) fn ballot(&self, condition: ValueId) -> String {
+        match self.program.expr(condition) {
+            Expr::Constant(1) => self.lanes(),
+            _ => format!("ballot({}, v{})", self.lanes(), condition.0),
+        }
+    }
+
+    pub(super) fn shuffle(&self, value: ValueId, lane: ValueId) -> String {
+        let kind = self.program.kind(value).expect("only a primitive is shuffled");
+        let (lanes, bits) = (self.lanes(), 8 * kind.size().max(4));
+        from_bits(kind, &format!("shuffle({lanes}, (u{bits}){}, v{})", self.bits(value), lane.0))
+    }
+}

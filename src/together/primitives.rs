@@ -1,0 +1,91 @@
+//! The operations that each product has its own form of, in the shape that `#[device]` gives a helper.
+
+#![allow(non_camel_case_types, clippy::missing_safety_doc, reason = "as those of a helper")]
+
+use guanaco_core::ir::{Builder, Sym};
+use guanaco_core::waits::{Known, Waits};
+use guanaco_core::{Acc, Index, Value};
+use guanaco_cpu::lanes::{self, Block, Crowd, Isa, Source, together};
+use guanaco_cpu::scalar::{Path, ScalarAcc};
+use std::marker::PhantomData;
+
+macro_rules! primitives {
+    ($(
+        $name:ident$(<$T:ident>)?($($operand:ident: $ty:ty),*) -> $result:ty, waits $waits:literal {
+            |$builder:ident| $describe:expr, |$acc:ident, $path:ident| $scalar:expr, |$block:ident, $crowd:ident| $lanes:expr,
+        }
+    )*) => {$(
+        pub struct $name {}
+
+        impl $name {
+            pub const DOES_NOT_RECURSE: () = ();
+
+            #[inline]
+            pub fn describe<A $(, $T: Value)?>(
+                $builder: &mut Builder,
+                _: PhantomData<A>,
+                $($operand: Sym<$ty>),*
+            ) -> (Sym<$result>, Waits<Known<$waits>>) {
+                ($describe, Waits::OPEN)
+            }
+
+            #[inline]
+            pub fn scalar<A: Acc<I>, I: Index $(, $T: Value)?>(
+                $acc: &ScalarAcc<A, I>,
+                $($operand: $ty,)*
+                $path: &Path<'_>,
+            ) -> ($result, Waits<Known<$waits>>) {
+                ($scalar, Waits::OPEN)
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[allow(unused_unsafe)]
+            pub unsafe fn lanes<A $(, $T: Value)?>(
+                $block: &Block<'_, impl Isa>,
+                $crowd: Crowd,
+                _: PhantomData<A>,
+                $($operand: impl Source<Value = $ty>),*
+            ) -> Option<(impl Source<Value = $result>, Waits<Known<$waits>>)> {
+                // SAFETY: a helper's arguments have been set by each group of its crowd.
+                Some((unsafe { $lanes }, Waits::OPEN))
+            }
+        }
+    )*};
+}
+
+primitives! {
+    ballot(condition: bool) -> u64, waits false {
+        |builder| builder.ballot(condition),
+        |acc, path| acc.ballot(path, condition),
+        |block, crowd| together::ballot(block, crowd, condition),
+    }
+
+    from_lane<T>(value: T, lane: u32) -> T, waits false {
+        |builder| builder.shuffle(value, lane),
+        |acc, path| acc.shuffle(path, value, lane),
+        |block, crowd| together::shuffle(block, crowd, value, lane),
+    }
+
+    // In lane code the cut is all that it takes.
+    sync_warp() -> (), waits false {
+        |builder| builder.sync_warp(),
+        |acc, path| acc.sync_warp(path),
+        |_block, _crowd| lanes::constant(()).stored(),
+    }
+
+    count(condition: bool) -> u32, waits true {
+        |builder| builder.count(condition),
+        |acc, _path| acc.count(condition),
+        |block, crowd| together::count(block, crowd, condition),
+    }
+}
+
+// The written bodies of the helpers name these, and are never run.
+
+pub fn from_lane<A, T>(_: &A, _: T, _: u32) -> T {
+    guanaco_core::waits::never()
+}
+
+pub fn count<A>(_: &A, _: bool) -> u32 {
+    guanaco_core::waits::never()
+}
