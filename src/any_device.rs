@@ -1,13 +1,10 @@
 //! The one place that lists the accelerators.
 
 use crate::{Checked, Cuda, Device, Error, Properties, Result, Serial, Threaded};
-use guanaco_core::arguments::{Argument, ListOn};
-use guanaco_core::kernel::Code;
-use guanaco_core::{Extents, Stream};
+use guanaco_core::backend::Backend;
+use guanaco_core::kernel::Needs;
 use std::fmt;
 use std::str::FromStr;
-
-type StreamOf<D> = <D as Device>::Stream;
 
 macro_rules! accelerators {
     ($($device:ident $name:literal),*) => {
@@ -19,9 +16,6 @@ macro_rules! accelerators {
         pub enum AnyDevice {
             $(#[doc = concat!("`", $name, "`")] $device($device)),*
         }
-
-        pub enum AnyStream { $($device(StreamOf<$device>)),* }
-        pub enum AnyMemory { $($device(<StreamOf<$device> as Stream>::Memory)),* }
 
         $(impl From<$device> for AnyDevice {
             fn from(device: $device) -> Self {
@@ -39,7 +33,11 @@ macro_rules! accelerators {
         }
 
         impl Device for AnyDevice {
-            type Stream = AnyStream;
+            const NEEDS: Needs = Needs::NOTHING$(.or($device::NEEDS))*;
+
+            fn backend(&self) -> &dyn Backend {
+                match self { $(Self::$device(device) => device.backend()),* }
+            }
 
             /// Opens the device at this place in [`all`](Self::all).
             fn open(ordinal: usize) -> Result<Self> {
@@ -62,60 +60,6 @@ macro_rules! accelerators {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 match self { $(Self::$device(device) => device.fmt(f)),* }
             }
-        }
-
-        // Each method's contract is passed on unchanged, to the accelerator that the memory is of.
-        #[allow(clippy::undocumented_unsafe_blocks, reason = "stated once, above")]
-        impl Stream for AnyStream {
-            type Device = AnyDevice;
-            type Memory = AnyMemory;
-
-            fn new(device: &AnyDevice) -> Result<Self> {
-                match device { $(AnyDevice::$device(device) => Stream::new(device).map(Self::$device)),* }
-            }
-
-            unsafe fn allocate(&self, bytes: usize, zeroed: bool) -> Result<AnyMemory> {
-                match self { $(Self::$device(stream) => unsafe { stream.allocate(bytes, zeroed) }.map(AnyMemory::$device)),* }
-            }
-
-            unsafe fn write(&self, to: &AnyMemory, from: *const u8, bytes: usize) -> Result<()> {
-                match self { $(Self::$device(stream) => unsafe { stream.write(own!($device, to), from, bytes) }),* }
-            }
-
-            unsafe fn read(&self, to: *mut u8, from: &AnyMemory, bytes: usize) -> Result<()> {
-                match self { $(Self::$device(stream) => unsafe { stream.read(to, own!($device, from), bytes) }),* }
-            }
-
-            unsafe fn copy(&self, to: &AnyMemory, from: &AnyMemory, bytes: usize) -> Result<()> {
-                match self {
-                    $(Self::$device(stream) => unsafe { stream.copy(own!($device, to), own!($device, from), bytes) }),*
-                }
-            }
-
-            unsafe fn launch<C: Code>(&self, extents: &Extents, arguments: &[Argument<'_, AnyMemory>]) -> Result<()> {
-                match self {
-                    $(Self::$device(stream) => {
-                        // Not generic, so that it is compiled once, and not for each kernel.
-                        fn own<'a>(arguments: &[Argument<'a, AnyMemory>]) -> ListOn<'a, $device> {
-                            arguments.iter().map(|argument| argument.map(|memory| own!($device, memory))).collect()
-                        }
-                        unsafe { stream.launch::<C>(extents, &own(arguments)) }
-                    })*
-                }
-            }
-
-            fn wait(&self) -> Result<()> {
-                match self { $(Self::$device(stream) => stream.wait()),* }
-            }
-        }
-    };
-}
-
-macro_rules! own {
-    ($device:ident, $memory:expr) => {
-        match $memory {
-            AnyMemory::$device(memory) => memory,
-            _ => unreachable!("a queue refuses another device's buffers"),
         }
     };
 }

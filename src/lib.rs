@@ -13,9 +13,10 @@ pub mod random;
 pub use any_device::AnyDevice;
 pub use default_device::default_device;
 pub use guanaco_core::{
-    Acc, Block, Blocks, Buffer, Cause, Device, DeviceKind, Dim, Element, Elems, Error, Fault, Grid, Index,
-    Integer, Kernel, Number, On, Origin, Primitive, Properties, Queue, Readable, Real, Result, Site, Thread,
-    ThreadAt, Threads, U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
+    Acc, Block, Blocks, Buffer, BufferView, BufferViewMut, Cause, Device, DeviceKind, Dim, Element, Elems,
+    Error, Event, Fault, Grid, HostBuffer, Index, Integer, Kernel, Number, On, Origin, Primitive, Properties,
+    Queue, Ranges, Readable, Real, Region, Result, Scope, Site, Thread, ThreadAt, Threads, U1, U2, U3, U4,
+    UnitOf, Value, Vector, WorkDiv,
 };
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
@@ -25,8 +26,8 @@ pub use guanaco_macros::{Arguments, Value, device, kernel};
 pub mod prelude {
     pub use crate::{
         Acc, AnyDevice, Arguments, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid,
-        Index, Integer, Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value,
-        Vector, WorkDiv, device, function, kernel,
+        Index, Integer, Number, Queue, Real, Region, Serial, Thread, Threaded, Threads, U1, U2, U3, U4,
+        Value, Vector, WorkDiv, device, function, kernel,
     };
 }
 

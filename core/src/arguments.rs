@@ -1,39 +1,60 @@
 //! How a kernel's arguments reach an accelerator, and then each product.
 
-use crate::buffer::Memory;
+use crate::backend::Address;
 use crate::lanes::{Sink, Supply};
-use crate::{Buffer, Device, Element, Primitive, Readable, Result, Value};
+use crate::memory::Access;
+use crate::{Buffer, BufferView, BufferViewMut, Device, Dim, Element, HostBuffer};
+use crate::{Primitive, Readable, Region, Result, Value};
 use smallvec::SmallVec;
 
-/// A launch's arguments, in order. Most kernels' need no allocation.
-pub type List<'a, M> = SmallVec<[Argument<'a, M>; 12]>;
+/// A launch's arguments, in order, and the memory that they reach. Most kernels' need no allocation.
+pub struct List<'a> {
+    pub(crate) arguments: SmallVec<[Argument<'a>; 16]>,
+    pub(crate) accesses: SmallVec<[Access<'a>; 12]>,
+}
 
-/// The same, for the device `D`.
-pub type ListOn<'a, D> = List<'a, Memory<D>>;
+impl<'a> List<'a> {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { arguments: SmallVec::new(), accesses: SmallVec::new() }
+    }
 
-/// One argument, as an accelerator with memory `M` sees it.
-pub enum Argument<'a, M> {
-    /// A buffer.
+    fn push_slice(&mut self, access: Access<'a>) {
+        let (address, len) = (access.place.address(), access.place.layout.span().len());
+        self.arguments.push(Argument::Slice { address, len });
+        self.accesses.push(access);
+    }
+
+    /// Three arguments: a slice from the first element to the last, the extent, and the strides.
+    fn push_view<T, D: Device, N: Dim>(
+        &mut self,
+        view: &'a Region<T, D, N>,
+        writes: bool,
+        device: &D,
+    ) -> Result<()> {
+        self.push_slice(Access { place: view.handle.place_on(device)?, writes });
+        bind_value(Region::<T, D, N>::unpadded(&view.layout().extent), self);
+        bind_value(Region::<T, D, N>::unpadded(&view.layout().frame.strides), self);
+        Ok(())
+    }
+}
+
+/// One argument, as an accelerator sees it.
+pub enum Argument<'a> {
+    /// Elements in memory that the device reaches.
     #[allow(missing_docs)]
-    Slice { memory: &'a M, len: usize, writable: bool },
+    Slice { address: Address, len: usize },
     /// Something passed by value.
     Value(&'a dyn Scalars),
 }
 
-impl<'a, M> Argument<'a, M> {
-    /// The same argument, for an accelerator that another one wraps.
-    pub fn map<Inner>(&self, inner: impl FnOnce(&'a M) -> &'a Inner) -> Argument<'a, Inner> {
-        match *self {
-            Self::Slice { memory, len, writable } => Argument::Slice { memory: inner(memory), len, writable },
-            Self::Value(value) => Argument::Value(value),
-        }
-    }
-}
-
 /// A value without its type.
-pub trait Scalars {
+pub trait Scalars: Send + Sync {
     /// Appends the bits of each primitive in it.
     fn append_to(&self, bits: &mut Vec<u64>);
+
+    /// A copy, for a launch that outlives its call.
+    fn boxed(&self) -> Box<dyn Scalars>;
 }
 
 impl<T: Value> Scalars for T {
@@ -45,6 +66,10 @@ impl<T: Value> Scalars for T {
             }
         }
         T::take_apart(self, 0, &mut Append(bits));
+    }
+
+    fn boxed(&self) -> Box<dyn Scalars> {
+        Box::new(*self)
     }
 }
 
@@ -62,30 +87,74 @@ pub(crate) fn from_scalars<T: Value>(bits: &[u64]) -> T {
 /// What a kernel function was called with.
 pub trait Bind<D: Device> {
     /// Appends its arguments, unless one is on another device.
-    fn bind<'a>(&'a self, device: &D, list: &mut ListOn<'a, D>) -> Result<()>;
+    fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()>;
 }
 
 /// An argument that is not a buffer.
 #[inline(never)]
-pub fn bind_value<'a, T: Value, M>(value: &'a T, list: &mut List<'a, M>) {
-    list.push(Argument::Value(value));
+pub fn bind_value<'a, T: Value>(value: &'a T, list: &mut List<'a>) {
+    list.arguments.push(Argument::Value(value));
 }
 
-impl<T: Readable, D: Device> Bind<D> for &Buffer<T, D> {
+impl<T: Readable, D: Device> Bind<D> for &Region<T, D> {
     #[inline(never)]
-    fn bind<'a>(&'a self, device: &D, list: &mut ListOn<'a, D>) -> Result<()> {
-        list.push(Argument::Slice { memory: self.memory_on(device)?, len: self.len(), writable: false });
-        Ok(())
+    fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
+        self.handle.place_on(device).map(|place| list.push_slice(Access::read(place)))
     }
 }
 
-impl<T: Element, D: Device> Bind<D> for &mut Buffer<T, D> {
+impl<T: Element, D: Device> Bind<D> for &mut Region<T, D> {
     #[inline(never)]
-    fn bind<'a>(&'a self, device: &D, list: &mut ListOn<'a, D>) -> Result<()> {
-        list.push(Argument::Slice { memory: self.memory_on(device)?, len: self.len(), writable: true });
-        Ok(())
+    fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
+        self.handle.place_on(device).map(|place| list.push_slice(Access::write(place)))
     }
 }
+
+/// What a kernel's read-only view of `N` dimensions is called with.
+///
+/// A parameter of type `&Region<T, D, N>` takes a reference to each of these too, and reborrows it.
+///
+/// # Safety
+/// It appends a slice of `T` from the first element to the last, and then the extent and the strides in elements,
+/// each a `Vector<usize, N>`. The slice's other elements, between the rows, may be in use elsewhere.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a buffer or a view with this kernel's elements and dimensions"
+)]
+pub unsafe trait ViewArgument<T, N: Dim, D: Device> {
+    /// Appends its arguments, unless it is on another device.
+    fn bind_view<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()>;
+}
+
+/// What a kernel's writable view of `N` dimensions is called with, as is a `&mut Region<T, D, N>`.
+///
+/// # Safety
+/// As for [`ViewArgument`], and it has the view's elements exclusively.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a writable buffer or view with this kernel's elements and dimensions"
+)]
+pub unsafe trait ViewMutArgument<T, N: Dim, D: Device> {
+    /// Appends its arguments, unless it is on another device.
+    fn bind_view_mut<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()>;
+}
+
+macro_rules! views {
+    ($trait:ident $method:ident $bound:ident $writes:literal: $($holder:ty),*) => {$(
+        // SAFETY: `push_view` appends those three, and only exclusive borrows are listed as writable.
+        unsafe impl<T: $bound, N: Dim, D: Device> $trait<T, N, D> for $holder {
+            #[inline(never)]
+            fn $method<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
+                list.push_view::<T, D, N>(self, $writes, device)
+            }
+        }
+    )*};
+}
+
+views!(ViewArgument bind_view Readable false:
+    &Region<T, D, N>, &Buffer<T, D, N>, &HostBuffer<T, D, N>,
+    BufferView<'_, T, D, N>, &BufferView<'_, T, D, N>, &BufferViewMut<'_, T, D, N>);
+views!(ViewMutArgument bind_view_mut Element true:
+    &mut Region<T, D, N>, &mut Buffer<T, D, N>, &mut HostBuffer<T, D, N>,
+    BufferViewMut<'_, T, D, N>, &mut BufferViewMut<'_, T, D, N>);
 
 /// A struct that holds slices, which a kernel takes as one parameter. Derive it; do not write it.
 ///

@@ -18,10 +18,34 @@ pub enum Error {
     /// A buffer went to a queue of another device.
     #[error("a buffer on `{buffer}` was given to a queue on `{queue}`")]
     WrongDevice { buffer: String, queue: String },
-    /// The two sides of a copy differ in length.
-    #[error("cannot copy {from} elements to {to} elements")]
+    /// A slice and a buffer, or two extents of the same elements, differ in length.
+    #[error("{from} elements were given where there are {to}")]
     LengthMismatch { from: usize, to: usize },
-    /// An allocation failed.
+    /// The two sides of a copy differ in extent.
+    #[error("cannot copy an extent of {from:?} to one of {to:?}")]
+    ExtentMismatch { from: Vec<usize>, to: Vec<usize> },
+    /// A view or a split reaches outside its buffer.
+    #[error("{start}..{end} is not a range within an axis of length {len}")]
+    BadRange { start: usize, end: usize, len: usize },
+    /// A split along an axis that the buffer lacks.
+    #[error("there is no axis {axis} in {dims} dimension(s)")]
+    NoSuchAxis { axis: usize, dims: usize },
+    /// A buffer or a view with gaps cannot take another extent.
+    #[error("the elements are not contiguous; copy them to a buffer that is")]
+    NotContiguous,
+    /// A slice was lent to a device that cannot reach the host's memory.
+    #[error("`{device}` cannot work on the host's slices; upload them, or use pinned memory")]
+    NotOnHost { device: String },
+    /// A host task panicked, or other code of the user's on a queue's thread.
+    #[error("a host task panicked: {message}")]
+    HostTask { message: String },
+    /// A host task would have waited for itself.
+    #[error("a host task cannot use its own queue, or wait for that queue's later work")]
+    Reentered,
+    /// Two events that no one clock timed.
+    #[error("the time between two events is known only if both are from one GPU, or from CPU devices")]
+    DifferentClocks,
+    /// An allocation failed, or its size overflows.
     #[error("out of memory: could not allocate {bytes} bytes")]
     OutOfMemory { bytes: u128 },
     /// A work division that the device, the kernel or the index type does not allow.
@@ -36,7 +60,7 @@ pub enum Error {
     /// A GPU's compiler rejected the generated code, which is a bug in guanaco.
     #[error("the GPU compiler rejected kernel `{kernel}`:\n{log}")]
     Compile { kernel: &'static str, log: String },
-    /// A call to a GPU's driver failed.
+    /// A call to a GPU's driver or to the system failed.
     #[error("{call} failed: {message}")]
     Driver { call: &'static str, message: String },
     /// A linear system with the wrong shape or an entry that is not finite.

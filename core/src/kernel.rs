@@ -1,29 +1,31 @@
 //! What `#[kernel]` implements.
 
-use crate::arguments::ListOn;
+use crate::arguments::List;
 use crate::ir::Builder;
-use crate::{Device, Extents, Result, Stream};
+use crate::{Device, Extents, Result};
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Range;
 
 /// A kernel with its arguments bound, ready for [`Queue::launch`](crate::Queue::launch). Calling a
 /// `#[kernel]` function makes one.
+///
+/// # Safety
+/// The products are those of one kernel, instantiated for `Acc`, and the arguments match its parameters.
 #[must_use = "calling a kernel only binds its arguments; give the result to `Queue::launch`"]
-pub trait Kernel {
+pub unsafe trait Kernel {
     /// The kernel's `A`.
     type Acc;
     /// The accelerator that holds its buffers.
     type Device: Device;
 
-    /// # Safety
-    /// The stream is the device's, which allows the extents, and they suit `Acc`'s dimensions and indices.
+    /// Its code.
     #[doc(hidden)]
-    unsafe fn submit(
-        self,
-        device: &Self::Device,
-        stream: &<Self::Device as Device>::Stream,
-        extents: &Extents,
-    ) -> Result<()>;
+    fn products(&self) -> &'static Products;
+
+    /// Appends its arguments, unless one is on another device.
+    #[doc(hidden)]
+    fn bind<'a>(&'a self, device: &Self::Device, list: &mut List<'a>) -> Result<()>;
 }
 
 /// One instantiation of a kernel, in the forms that accelerators run.
@@ -50,6 +52,72 @@ pub trait Code: 'static {
     unsafe fn run(job: &Job<'_>, blocks: Range<usize>) -> Result<()>;
 }
 
+/// Which forms of a kernel a device may run. A build compiles no other.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// The typed IR.
+    pub ir: bool,
+    /// Lane code, from an optimised crate.
+    pub lanes: bool,
+    /// Lane code, from a debug build.
+    pub debug_lanes: bool,
+    /// The scalar body, from an optimised crate.
+    pub scalar: bool,
+    /// The scalar body, from a debug build.
+    pub debug_scalar: bool,
+}
+
+impl Needs {
+    /// None of them.
+    pub const NOTHING: Self =
+        Self { ir: false, lanes: false, debug_lanes: false, scalar: false, debug_scalar: false };
+
+    /// What either device needs.
+    #[must_use]
+    pub const fn or(self, other: Self) -> Self {
+        Self {
+            ir: self.ir | other.ir,
+            lanes: self.lanes | other.lanes,
+            debug_lanes: self.debug_lanes | other.debug_lanes,
+            scalar: self.scalar | other.scalar,
+            debug_scalar: self.debug_scalar | other.debug_scalar,
+        }
+    }
+}
+
+/// [`Code::run`].
+pub type LaneCode = unsafe fn(&Job<'_>, Range<usize>) -> Result<()>;
+
+/// A [`Code`] without its type, so that what launches it is compiled once, and not for each kernel. It has the forms
+/// that its device [`Needs`].
+#[allow(missing_docs, reason = "`Code` explains each")]
+pub struct Products {
+    pub id: TypeId,
+    pub name: &'static str,
+    pub is_debug_build: bool,
+    pub describe: Option<fn(&mut Builder)>,
+    pub run_threads: Option<unsafe fn() -> !>,
+    pub run: Option<LaneCode>,
+}
+
+impl Products {
+    const fn of<C: Code>(needs: Needs) -> Self {
+        let (lanes, scalar) = if C::IS_DEBUG_BUILD {
+            (needs.debug_lanes, needs.debug_scalar)
+        } else {
+            (needs.lanes, needs.scalar)
+        };
+        Self {
+            id: TypeId::of::<C>(),
+            name: C::NAME,
+            is_debug_build: C::IS_DEBUG_BUILD,
+            describe: if needs.ir { Some(C::describe) } else { None },
+            run_threads: if scalar { Some(C::run_threads) } else { None },
+            run: if lanes { Some(C::run) } else { None },
+        }
+    }
+}
+
 /// A launch on the host.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -64,7 +132,7 @@ pub struct Job<'a> {
 // SAFETY: the pointers are to `Sync` values, or to buffers that lane code accesses in ways that may race.
 unsafe impl Sync for Job<'_> {}
 
-type Binder<Held, D> = for<'a> fn(&'a Held, &D, &mut ListOn<'a, D>) -> Result<()>;
+type Binder<Held, D> = for<'a> fn(&'a Held, &D, &mut List<'a>) -> Result<()>;
 
 /// The [`Kernel`] that a `#[kernel]` function returns.
 pub struct Call<A, C, D: Device, Held> {
@@ -81,15 +149,18 @@ impl<A, C, D: Device, Held> Call<A, C, D, Held> {
     }
 }
 
-impl<A, C: Code, D: Device, Held> Kernel for Call<A, C, D, Held> {
+// SAFETY: `new`'s caller vouched for both.
+unsafe impl<A, C: Code, D: Device, Held> Kernel for Call<A, C, D, Held> {
     type Acc = A;
     type Device = D;
 
-    unsafe fn submit(self, device: &D, stream: &D::Stream, extents: &Extents) -> Result<()> {
-        let mut arguments = ListOn::<D>::new();
-        (self.bind)(&self.held, device, &mut arguments)?;
-        // SAFETY: `new`'s caller vouched for the arguments, and ours for the extents. A writable buffer is
-        // held by `&mut`.
-        unsafe { stream.launch::<C>(extents, &arguments) }
+    #[inline(always)]
+    fn products(&self) -> &'static Products {
+        const { &Products::of::<C>(D::NEEDS) }
+    }
+
+    #[inline(always)]
+    fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
+        (self.bind)(&self.held, device, list)
     }
 }

@@ -15,7 +15,10 @@ fn copies(queue: &TestQueue) -> Result<()> {
 
     assert_eq!(queue.write(&mut a, &[1, 2]), Err(Error::LengthMismatch { from: 2, to: 3 }));
     assert_eq!(queue.read(&mut [0; 4], &a), Err(Error::LengthMismatch { from: 3, to: 4 }));
-    assert_eq!(queue.copy(&mut queue.zeros(0)?, &a), Err(Error::LengthMismatch { from: 3, to: 0 }));
+    assert_eq!(
+        queue.copy(&mut queue.zeros(0)?, &a),
+        Err(Error::ExtentMismatch { from: vec![3], to: vec![0] })
+    );
     assert_eq!(queue.download(&a)?, [4, 5, 6]);
     Ok(())
 }
@@ -88,8 +91,7 @@ fn a_buffer_of_another_device_is_refused(queue: &TestQueue) -> Result<()> {
     let (mut foreign, own) = (Queue::new(&Tested::plain(name.parse()?))?.zeros(2)?, queue.zeros(2)?);
     let refusal = Some(Error::WrongDevice { buffer: name.into(), queue: queue.device().to_string() });
     assert_eq!(queue.launch(blocks_of(1, 2), slowly_add(&mut foreign, &own, 1)).err(), refusal);
-    assert_eq!(queue.copy(&mut foreign, &own).err(), refusal);
-    assert_eq!(queue.download(&foreign).err(), refusal);
+    assert_eq!(queue.fill(&mut foreign, 1).err(), refusal);
     Ok(())
 }
 

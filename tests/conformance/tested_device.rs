@@ -3,16 +3,14 @@
 
 use guanaco::prelude::*;
 use guanaco::{Properties, Result};
+use guanaco_core::Extents;
 use guanaco_core::arguments::Argument;
-use guanaco_core::kernel::Code;
-use guanaco_core::{Extents, Stream};
+use guanaco_core::backend::{Backend, Offload, Pool, Stream};
+use guanaco_core::kernel::{Needs, Products};
 use guanaco_cuda::{Compiler, CudaDriver};
-use guanaco_gpu::{Described, Driver, Kernels, Launch};
+use guanaco_gpu::{Driver, Kernels, Launch};
 use std::fmt;
 use std::sync::LazyLock;
-
-type Inner = <AnyDevice as Device>::Stream;
-type Memory = <Inner as Stream>::Memory;
 
 static COMPILER: LazyLock<Result<Compiler, String>> = LazyLock::new(|| Compiler::new(90));
 static COMPILED: LazyLock<Kernels<()>> = LazyLock::new(|| Kernels::new(CudaDriver::DIALECT, 48 << 10));
@@ -34,7 +32,11 @@ impl Tested {
 }
 
 impl Device for Tested {
-    type Stream = TestedStream;
+    const NEEDS: Needs = AnyDevice::NEEDS;
+
+    fn backend(&self) -> &dyn Backend {
+        if self.compiles { self } else { self.device.backend() }
+    }
 
     fn open(ordinal: usize) -> Result<Self> {
         AnyDevice::open(ordinal).map(Self::plain)
@@ -51,50 +53,42 @@ impl fmt::Display for Tested {
     }
 }
 
-pub struct TestedStream {
-    inner: Inner,
-    compiles: bool,
+// SAFETY: the streams and the pools are one device's.
+unsafe impl Backend for Tested {
+    fn stream(&self) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(Compiling(self.device.backend().stream()?)))
+    }
+
+    fn pool(&self) -> &'static Pool {
+        self.device.backend().pool()
+    }
+
+    fn host_pool(&self) -> &'static Pool {
+        self.device.backend().host_pool()
+    }
+
+    fn free_bytes(&self) -> Result<usize> {
+        self.device.free_memory()
+    }
 }
 
-// Each method's contract is passed on unchanged.
-#[allow(clippy::undocumented_unsafe_blocks, reason = "stated once, above")]
-impl Stream for TestedStream {
-    type Device = Tested;
-    type Memory = Memory;
+struct Compiling(Box<dyn Stream>);
 
-    fn new(device: &Tested) -> Result<Self> {
-        Ok(Self { inner: Inner::new(&device.device)?, compiles: device.compiles })
+impl Stream for Compiling {
+    unsafe fn launch(
+        &self,
+        kernel: &'static Products,
+        extents: &Extents,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
+        let compiler = COMPILER.as_ref().expect("it was there when the device was made");
+        let compile = |source: &str| compiler.compile(kernel.name, source).map(drop);
+        COMPILED.select(kernel, &Launch::new(extents, arguments), &compile)?;
+        // SAFETY: the same contract.
+        unsafe { self.0.launch(kernel, extents, arguments) }
     }
 
-    unsafe fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Memory> {
-        unsafe { self.inner.allocate(bytes, zeroed) }
-    }
-
-    unsafe fn write(&self, to: &Memory, from: *const u8, bytes: usize) -> Result<()> {
-        unsafe { self.inner.write(to, from, bytes) }
-    }
-
-    unsafe fn read(&self, to: *mut u8, from: &Memory, bytes: usize) -> Result<()> {
-        unsafe { self.inner.read(to, from, bytes) }
-    }
-
-    unsafe fn copy(&self, to: &Memory, from: &Memory, bytes: usize) -> Result<()> {
-        unsafe { self.inner.copy(to, from, bytes) }
-    }
-
-    unsafe fn launch<C: Code>(&self, extents: &Extents, arguments: &[Argument<'_, Memory>]) -> Result<()> {
-        if self.compiles {
-            let compiler = COMPILER.as_ref().expect("it was there when the device was made");
-            COMPILED.select(
-                &Described::of::<C>(),
-                &Launch::new(extents, arguments, |_, _| Ok(0))?,
-                &|source| compiler.compile(C::NAME, source).map(drop),
-            )?;
-        }
-        unsafe { self.inner.launch::<C>(extents, arguments) }
-    }
-
-    fn wait(&self) -> Result<()> {
-        self.inner.wait()
+    fn offload(&self) -> Option<&dyn Offload> {
+        self.0.offload()
     }
 }

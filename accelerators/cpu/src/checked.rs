@@ -1,7 +1,8 @@
-use crate::host::PROPERTIES;
-use crate::scalar::{self, Settings};
-use crate::stream::{HostStream, Runner};
-use guanaco_core::kernel::Code;
+use crate::host;
+use crate::scalar::Settings;
+use crate::stream::{OnHost, Runner, run_scalar};
+use guanaco_core::backend::Backend;
+use guanaco_core::kernel::{Needs, Products};
 use guanaco_core::{Device, Error, Extents, Properties, Result};
 use std::fmt;
 use std::sync::LazyLock;
@@ -31,24 +32,28 @@ impl Checked {
 }
 
 impl Device for Checked {
-    type Stream = HostStream<Self>;
+    const NEEDS: Needs = Needs { scalar: true, debug_scalar: true, ..Needs::NOTHING };
+
+    fn backend(&self) -> &dyn Backend {
+        OnHost::of(self)
+    }
 
     fn open(ordinal: usize) -> Result<Self> {
-        crate::host::open("checked", ordinal)
-            .map(|_| Self(Settings { reports_races: true, ..Settings::UNWATCHED }))
+        host::open("checked", ordinal).map(|_| Self(Settings { reports_races: true, ..Settings::UNWATCHED }))
     }
 
     fn properties(&self) -> &Properties {
-        static WIDE: LazyLock<Properties> =
-            LazyLock::new(|| Properties { warp_size: 64, ..PROPERTIES.clone() });
-        if self.0.warp_size == WIDE.warp_size { &WIDE } else { &PROPERTIES }
+        static NARROW: LazyLock<Properties> =
+            LazyLock::new(|| Properties { lanes: 1, ..host::properties(1) });
+        static WIDE: LazyLock<Properties> = LazyLock::new(|| Properties { warp_size: 64, ..NARROW.clone() });
+        if self.0.warp_size == WIDE.warp_size { &WIDE } else { &NARROW }
     }
 }
 
 impl Runner for Checked {
-    unsafe fn run<C: Code>(self, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()> {
+    unsafe fn run(self, kernel: &Products, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { scalar::run(C::NAME, C::run_threads, extents, arguments, self.0) }
+        unsafe { run_scalar(kernel, extents, arguments, self.0) }
     }
 }
 

@@ -1,5 +1,4 @@
 use guanaco_core::{DeviceKind, Error, Properties, Result};
-use std::sync::LazyLock;
 
 /// As on GPUs, so that a work division that runs here runs there.
 pub(crate) const MAX_BLOCK_THREADS: usize = 1024;
@@ -50,14 +49,26 @@ pub(crate) fn open(name: &str, ordinal: usize) -> Result<InstructionSet> {
     Ok(InstructionSet::widest())
 }
 
-pub(crate) static PROPERTIES: LazyLock<Properties> = LazyLock::new(|| Properties {
-    model: format!("{} CPU ({:?})", std::env::consts::ARCH, InstructionSet::widest()),
-    kind: DeviceKind::Cpu,
-    max_block_threads: MAX_BLOCK_THREADS,
-    max_grid_blocks: isize::MAX as usize,
-    max_shared_bytes: MAX_SHARED_BYTES,
-    warp_size: WARP_SIZE,
-});
+/// Those of a device that uses this many cores.
+pub(crate) fn properties(cores: usize) -> Properties {
+    Properties {
+        model: format!("{} CPU ({:?})", std::env::consts::ARCH, InstructionSet::widest()),
+        kind: DeviceKind::Cpu,
+        total_memory: crate::memory::total_and_free().0,
+        multiprocessors: cores,
+        lanes: guanaco_core::lanes::WIDTH,
+        warp_size: WARP_SIZE,
+        max_block_threads: MAX_BLOCK_THREADS,
+        max_grid_blocks: isize::MAX as usize,
+        max_shared_bytes: MAX_SHARED_BYTES,
+        max_opt_in_shared_bytes: MAX_SHARED_BYTES,
+        max_block_registers: None,
+        blocks_per_multiprocessor: 1,
+        threads_per_multiprocessor: MAX_BLOCK_THREADS,
+        registers_per_multiprocessor: None,
+        shared_bytes_per_multiprocessor: MAX_SHARED_BYTES,
+    }
+}
 
 /// Defines a device that runs lane code. They differ only in how they share out blocks.
 macro_rules! device {
@@ -79,14 +90,20 @@ macro_rules! device {
         }
 
         impl guanaco_core::Device for $device {
-            type Stream = $crate::stream::HostStream<Self>;
+            const NEEDS: guanaco_core::kernel::Needs = $crate::stream::LANES;
+
+            fn backend(&self) -> &dyn guanaco_core::backend::Backend {
+                $crate::stream::OnHost::of(self)
+            }
 
             fn open(ordinal: usize) -> guanaco_core::Result<Self> {
                 $crate::host::open($name, ordinal).map(|widest| Self { widest, is_limited: false })
             }
 
             fn properties(&self) -> &guanaco_core::Properties {
-                &$crate::host::PROPERTIES
+                static PROPERTIES: std::sync::LazyLock<guanaco_core::Properties> =
+                    std::sync::LazyLock::new(|| $crate::host::properties(<$device>::cores()));
+                &PROPERTIES
             }
         }
 

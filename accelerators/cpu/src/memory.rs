@@ -1,6 +1,43 @@
+use guanaco_core::backend::{Block, Memory, Pool, Reach};
 use guanaco_core::{Error, MAX_ALIGNMENT, Result};
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
+use std::sync::LazyLock;
+use sysinfo::{MemoryRefreshKind, System};
+
+/// The memory of every CPU device.
+pub(crate) static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(Heap, total_and_free().0));
+
+/// The bytes of the machine's memory, or of its container's if that is less. Zeros if the system does not say.
+pub(crate) fn total_and_free() -> (usize, usize) {
+    let Ok(mut system) = System::new() else { return (0, 0) };
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let (total, free) = (system.total_memory(), system.available_memory());
+    let limits = system.cgroup_limits().filter(|limits| limits.total_memory < total);
+    let (total, free) =
+        limits.map_or((total, free), |limits| (limits.total_memory, limits.free_memory.min(free)));
+    let bytes = |bytes: u64| bytes.try_into().unwrap_or(usize::MAX);
+    (bytes(total), bytes(free))
+}
+
+/// The global allocator.
+struct Heap;
+
+// SAFETY: a `HostMemory` is that long and aligned.
+unsafe impl Memory for Heap {
+    fn allocate(&self, bytes: usize, wants_zeros: bool) -> Result<Block> {
+        let memory = HostMemory::new(bytes, wants_zeros)?;
+        Ok(Block {
+            address: memory.start().expose_provenance(),
+            is_zeroed: wants_zeros,
+            owner: Box::new(memory),
+        })
+    }
+
+    fn reach(&self) -> Reach<'_> {
+        Reach::Pageable
+    }
+}
 
 /// An allocation on the host.
 pub struct HostMemory {

@@ -7,6 +7,10 @@ crate::host::device! {
 }
 
 impl Schedule for Serial {
+    fn cores() -> usize {
+        1
+    }
+
     fn spread(blocks: usize, run: RunBlocks<'_>) -> Result<()> {
         run(0..blocks)
     }

@@ -1,8 +1,9 @@
-use crate::memory::HostMemory;
+use crate::memory::{POOL, total_and_free};
 use crate::{InstructionSet, deep_stack, scalar};
 use guanaco_core::arguments::Argument;
-use guanaco_core::kernel::{Code, Job};
-use guanaco_core::{Extents, Level, Result, Stream};
+use guanaco_core::backend::{Backend, Offload, Pool, Stream};
+use guanaco_core::kernel::{Job, Needs, Products};
+use guanaco_core::{Extents, Level, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::ptr;
@@ -19,105 +20,102 @@ pub trait Vectors: Copy {
 
 /// How a device that runs lane code shares out blocks.
 pub trait Schedule: Vectors + Send + Sync + 'static {
+    /// The cores that it uses by default.
+    fn cores() -> usize;
+
     /// Runs each of `0..blocks` once, or until one fails.
     fn spread(blocks: usize, run: RunBlocks<'_>) -> Result<()>;
 }
 
+/// What a device that runs lane code needs. Unoptimised, the scalar body is faster.
+pub const LANES: Needs =
+    Needs { lanes: true, debug_lanes: cfg!(feature = "debug-lanes"), debug_scalar: true, ..Needs::NOTHING };
+
 /// How a CPU device runs a launch.
 pub trait Runner: Copy + Send + Sync + 'static {
     /// # Safety
-    /// The arguments match the parameters of `C`, and the extents are checked ones.
-    unsafe fn run<C: Code>(self, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()>;
+    /// The arguments match the kernel's parameters, and the extents are checked ones.
+    unsafe fn run(self, kernel: &Products, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()>;
 }
 
 impl<D: Schedule> Runner for D {
-    #[allow(
-        clippy::collapsible_if,
-        reason = "rustc drops a branch only if its whole condition is a constant"
-    )]
-    unsafe fn run<C: Code>(self, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()> {
-        // A build compiles only the products that it can run.
-        if const { !C::IS_DEBUG_BUILD || cfg!(feature = "debug-lanes") } {
-            if !C::IS_DEBUG_BUILD || self.is_limited() {
-                // SAFETY: the caller's promise.
-                return unsafe { run_lanes(self, C::run, extents, arguments) };
-            }
-        }
-        if const { C::IS_DEBUG_BUILD } {
+    unsafe fn run(self, kernel: &Products, extents: &Extents, arguments: &[*mut [u8]]) -> Result<()> {
+        let Some(run) = kernel.run.filter(|_| !kernel.is_debug_build || self.is_limited()) else {
             // SAFETY: the caller's promise.
-            unsafe { scalar::run(C::NAME, C::run_threads, extents, arguments, scalar::Settings::UNWATCHED) }
-        } else {
-            unreachable!("an optimised build runs lane code")
-        }
+            return unsafe { run_scalar(kernel, extents, arguments, scalar::Settings::UNWATCHED) };
+        };
+        let job = Job { extents, arguments, vector_bits: self.widest() as u32 };
+        // SAFETY: the caller's promise.
+        D::spread(extents.count(Level::Blocks), &|blocks| deep_stack::run(|| unsafe { run(&job, blocks) }))
     }
 }
-
-// These two are apart so that they are compiled once, and not for each kernel.
 
 /// # Safety
-/// As for [`Runner::run`], of the kernel whose [`Code::run`] this is.
-#[inline(never)]
-unsafe fn run_lanes<D: Schedule>(
-    device: D,
-    run: unsafe fn(&Job<'_>, Range<usize>) -> Result<()>,
+/// As for [`Runner::run`].
+pub unsafe fn run_scalar(
+    kernel: &Products,
     extents: &Extents,
     arguments: &[*mut [u8]],
+    settings: scalar::Settings,
 ) -> Result<()> {
-    let job = Job { extents, arguments, vector_bits: device.widest() as u32 };
+    let body = kernel.run_threads.expect("a device that runs the scalar body needs it");
     // SAFETY: the caller's promise.
-    D::spread(extents.count(Level::Blocks), &|blocks| deep_stack::run(|| unsafe { run(&job, blocks) }))
+    unsafe { scalar::run(kernel.name, body, extents, arguments, settings) }
 }
 
-fn pointers(arguments: &[Argument<'_, HostMemory>]) -> SmallVec<[*mut [u8]; 12]> {
-    let pointer = |argument: &Argument<'_, HostMemory>| match *argument {
-        Argument::Slice { memory, len, .. } => ptr::slice_from_raw_parts_mut(memory.start(), len),
+fn pointer(argument: &Argument<'_>) -> *mut [u8] {
+    match *argument {
+        Argument::Slice { address, len } => {
+            ptr::slice_from_raw_parts_mut(ptr::with_exposed_provenance_mut(address), len)
+        }
         Argument::Value(value) => ptr::slice_from_raw_parts_mut(ptr::from_ref(value).cast_mut().cast(), 1),
-    };
-    arguments.iter().map(pointer).collect()
+    }
 }
 
-/// Does each piece of work as it is submitted, which orders it with every other stream's.
-pub struct HostStream<D>(D);
+/// A CPU device as its own stream, which does each launch as it is given it.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct OnHost<D>(D);
 
-impl<D: Runner> Stream for HostStream<D> {
-    type Device = D;
-    type Memory = HostMemory;
+impl<D> OnHost<D> {
+    pub fn of(device: &D) -> &Self {
+        // SAFETY: it is transparent.
+        unsafe { &*ptr::from_ref(device).cast() }
+    }
+}
 
-    fn new(device: &D) -> Result<Self> {
-        Ok(Self(*device))
+// SAFETY: the pool is of the host's memory.
+unsafe impl<D: Runner> Backend for OnHost<D> {
+    fn stream(&self) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(*self))
     }
 
-    unsafe fn allocate(&self, bytes: usize, zeroed: bool) -> Result<HostMemory> {
-        HostMemory::new(bytes, zeroed)
+    fn pool(&self) -> &'static Pool {
+        &POOL
     }
 
-    unsafe fn write(&self, to: &HostMemory, from: *const u8, bytes: usize) -> Result<()> {
-        // SAFETY: the trait's contract.
-        unsafe { ptr::copy_nonoverlapping(from, to.start(), bytes) };
-        Ok(())
+    fn host_pool(&self) -> &'static Pool {
+        &POOL
     }
 
-    unsafe fn read(&self, to: *mut u8, from: &HostMemory, bytes: usize) -> Result<()> {
-        // SAFETY: the trait's contract.
-        unsafe { ptr::copy_nonoverlapping(from.start(), to, bytes) };
-        Ok(())
+    fn free_bytes(&self) -> Result<usize> {
+        Ok(total_and_free().1)
     }
+}
 
-    unsafe fn copy(&self, to: &HostMemory, from: &HostMemory, bytes: usize) -> Result<()> {
-        // SAFETY: the trait's contract.
-        unsafe { self.write(to, from.start(), bytes) }
-    }
-
-    unsafe fn launch<C: Code>(
+impl<D: Runner> Stream for OnHost<D> {
+    unsafe fn launch(
         &self,
+        kernel: &'static Products,
         extents: &Extents,
-        arguments: &[Argument<'_, HostMemory>],
+        arguments: &[Argument<'_>],
     ) -> Result<()> {
+        let pointers: SmallVec<[_; 16]> = arguments.iter().map(pointer).collect();
         // SAFETY: the caller vouches for the arguments and the extents, and they outlive this call.
-        unsafe { self.0.run::<C>(extents, &pointers(arguments)) }
+        unsafe { self.0.run(kernel, extents, &pointers) }
     }
 
-    fn wait(&self) -> Result<()> {
-        Ok(())
+    fn offload(&self) -> Option<&dyn Offload> {
+        None
     }
 }

@@ -1,10 +1,13 @@
 use crate::stream::{RunBlocks, Schedule};
+use guanaco_core::backend::is_queue_thread;
 use guanaco_core::{Error, Result};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 crate::host::device! {
-    /// Every core: as [`Serial`](crate::Serial), with the blocks spread over rayon's current pool.
+    /// Every core: as [`Serial`](crate::Serial), with the blocks spread over rayon's current pool. Non-blocking
+    /// queues share a pool of their own.
     Threaded, "threaded"
 }
 
@@ -12,9 +15,23 @@ crate::host::device! {
 /// the end, so that the workers finish together even where blocks differ in cost.
 const SHARES_PER_WORKER: usize = 8;
 
+/// A queue's thread must not rely on the global pool, all of whose threads may be waiting for that queue.
+static FOR_QUEUES: LazyLock<Option<ThreadPool>> =
+    LazyLock::new(|| ThreadPoolBuilder::new().thread_name(|number| format!("guanaco {number}")).build().ok());
+
 impl Schedule for Threaded {
+    fn cores() -> usize {
+        // Asking rayon would start its global pool, which the program may have yet to configure.
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
     fn spread(blocks: usize, run: RunBlocks<'_>) -> Result<()> {
-        let workers = if blocks == 1 { 1 } else { rayon::current_num_threads().min(blocks) };
+        if blocks == 1 {
+            return run(0..blocks);
+        }
+        let own_pool = is_queue_thread().then(|| FOR_QUEUES.as_ref());
+        let threads = |pool: Option<&ThreadPool>| pool.map_or(1, ThreadPool::current_num_threads);
+        let workers = own_pool.map_or_else(rayon::current_num_threads, threads).min(blocks);
         if workers == 1 {
             return run(0..blocks);
         }
@@ -35,14 +52,19 @@ impl Schedule for Threaded {
                 }
             }
         };
-        // The caller is one of the workers, so that work starts before a sleeping pool wakes.
-        rayon::in_place_scope(|scope| {
-            (1..workers).for_each(|_| scope.spawn(|_| work()));
-            work();
-        });
+        match own_pool.flatten() {
+            Some(pool) => pool.in_place_scope(|scope| together(scope, workers, &work)),
+            None => rayon::in_place_scope(|scope| together(scope, workers, &work)),
+        }
         earliest_error
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner)
             .map_or(Ok(()), |(_, error)| Err(error))
     }
+}
+
+/// The caller is one of the workers, so that work starts before a sleeping pool wakes.
+fn together<'a>(scope: &rayon::Scope<'a>, workers: usize, work: &'a (dyn Fn() + Sync)) {
+    (1..workers).for_each(|_| scope.spawn(|_| work()));
+    work();
 }

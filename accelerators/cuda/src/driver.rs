@@ -1,25 +1,22 @@
 use crate::Compiler;
-use cudarc::driver::sys::{self, CUdevice_attribute::*, CUresult};
-use cudarc::driver::{CudaContext, DriverError};
-use guanaco_core::{DeviceKind, Error, Properties, Result};
-use guanaco_gpu::{Address, Dialect, Driver, ENTRY_POINT};
+use crate::call::{allocated, call, checked, describe};
+use cudarc::driver::CudaContext;
+use cudarc::driver::sys::{self, CUevent_flags::*, CUfunction_attribute::*, CUresult};
+use guanaco_core::backend::{Address, Cuboid, Rows};
+use guanaco_core::{Properties, Result};
+use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, FunctionLimits, Grid};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
-
-/// From Volta on, a barrier does not wait for a thread that has ended, which faults and `return` rely on.
-const OLDEST_CAPABILITY: i32 = 70;
-
-/// Freed memory up to this much is kept for the next allocation.
-const POOL_BYTES: u64 = 1 << 30;
+use std::time::Duration;
 
 /// The CUDA driver, for one device's primary context.
 pub struct CudaDriver {
-    context: Arc<CudaContext>,
-    compiler: Compiler,
+    pub(crate) context: Arc<CudaContext>,
+    pub(crate) compiler: Compiler,
 }
 
-/// A stream or a function.
+/// A stream, an event or a function.
 #[derive(Clone, Copy)]
 pub struct Handle<T>(T);
 
@@ -29,51 +26,8 @@ unsafe impl<T> Send for Handle<T> {}
 unsafe impl<T> Sync for Handle<T> {}
 
 type Stream = Handle<sys::CUstream>;
-
-fn describe(error: DriverError) -> String {
-    error.error_string().map_or_else(|_| format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
-}
-
-fn checked(call: &'static str, status: CUresult) -> Result<()> {
-    status.result().map_err(|error| Error::Driver { call, message: describe(error) })
-}
-
-/// Calls the driver with this device's context current, and names the call in any error. It expands to an unsafe
-/// call, whose arguments the user vouches for.
-macro_rules! call {
-    ($driver:expr, $function:ident($($argument:expr),*)) => {
-        $driver.make_current().and_then(|()| checked(stringify!($function), sys::$function($($argument),*)))
-    };
-}
-
-impl CudaDriver {
-    fn make_current(&self) -> Result<()> {
-        // SAFETY: the context is alive.
-        checked("cuCtxSetCurrent", unsafe { sys::cuCtxSetCurrent(self.context.cu_ctx()) })
-    }
-
-    fn properties(&self) -> Result<Properties, DriverError> {
-        let attribute = |attribute| self.context.attribute(attribute).map(|value| value as usize);
-        Ok(Properties {
-            model: self.context.name()?,
-            kind: DeviceKind::Gpu,
-            max_block_threads: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-            max_grid_blocks: attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
-            max_shared_bytes: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?,
-            warp_size: attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
-        })
-    }
-
-    fn keep_freed_memory(&self) -> Result<()> {
-        let (mut pool, mut bytes) = (null_mut(), POOL_BYTES);
-        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-        // SAFETY: the pool is the device's, and this attribute is a `u64`.
-        unsafe {
-            call!(self, cuDeviceGetDefaultMemPool(&mut pool, self.context.cu_device()))?;
-            call!(self, cuMemPoolSetAttribute(pool, threshold, (&raw mut bytes).cast()))
-        }
-    }
-}
+type Event = Handle<sys::CUevent>;
+type Function = Handle<sys::CUfunction>;
 
 impl Driver for CudaDriver {
     const NAME: &'static str = "cuda";
@@ -86,26 +40,12 @@ __device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32
 "#,
     };
     type Stream = Stream;
-    type Function = Handle<sys::CUfunction>;
+    type Event = Event;
+    type Function = Function;
 
     fn open(ordinal: usize) -> Result<(Self, Properties), String> {
-        // SAFETY: loading the driver runs no code that needs anything of us. Without this, cudarc would panic.
-        if !unsafe { sys::is_culib_present() } {
-            return Err("no NVIDIA driver (libcuda) was found".into());
-        }
-        let count = CudaContext::device_count().map_err(describe)?;
-        if ordinal >= count as usize {
-            return Err(format!("the NVIDIA driver lists {count} device(s), numbered from 0"));
-        }
-        let context = CudaContext::new(ordinal).map_err(describe)?;
-        let (major, minor) = context.compute_capability().map_err(describe)?;
-        if major * 10 + minor < OLDEST_CAPABILITY {
-            return Err(format!("its compute capability is {major}.{minor}, and guanaco needs 7.0"));
-        }
-        let driver = Self { context, compiler: Compiler::new(major * 10 + minor)? };
-        driver.keep_freed_memory().map_err(|error| error.to_string())?;
-        let properties = driver.properties().map_err(describe)?;
-        Ok((driver, properties))
+        let driver = Self::new(ordinal)?;
+        driver.properties().map(|properties| (driver, properties)).map_err(describe)
     }
 
     fn load(&self, kernel: &'static str, source: &str) -> Result<Self::Function> {
@@ -117,6 +57,24 @@ __device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32
             call!(self, cuModuleGetFunction(&mut function, module, ENTRY_POINT.as_ptr()))?;
         }
         Ok(Handle(function))
+    }
+
+    fn limits(&self, function: Function) -> Result<FunctionLimits> {
+        Ok(FunctionLimits {
+            registers: self.of_function(function.0, CU_FUNC_ATTRIBUTE_NUM_REGS)?,
+            max_block_threads: self.of_function(function.0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            static_shared_bytes: self.of_function(function.0, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+        })
+    }
+
+    fn resident_blocks(&self, function: Function, threads: u32, shared: usize) -> Result<usize> {
+        self.allow_shared(function.0, shared)?;
+        let (mut blocks, threads) = (0, threads as i32);
+        // SAFETY: a loaded function lives as long as the process.
+        unsafe {
+            call!(self, cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function.0, threads, shared))
+        }?;
+        Ok(blocks as usize)
     }
 
     fn create_stream(&self) -> Result<Stream> {
@@ -138,37 +96,86 @@ __device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32
         unsafe { call!(self, cuStreamSynchronize(stream.0)) }
     }
 
-    unsafe fn order_after(&self, stream: Stream, other: Stream) -> Result<()> {
-        let mut event = null_mut();
-        // SAFETY: the trait's contract. An event may be destroyed while a stream still waits for it.
-        unsafe {
-            call!(self, cuEventCreate(&mut event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))?;
-            let ordered = call!(self, cuEventRecord(event, other.0))
-                .and_then(|()| call!(self, cuStreamWaitEvent(stream.0, event, 0)));
-            ordered.and(call!(self, cuEventDestroy_v2(event)))
-        }
+    fn create_event(&self, is_timed: bool) -> Result<Event> {
+        let (mut event, flags) =
+            (null_mut(), if is_timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING });
+        // SAFETY: it only writes the handle.
+        unsafe { call!(self, cuEventCreate(&mut event, flags as u32)) }.map(|()| Handle(event))
+    }
+
+    unsafe fn destroy_event(&self, event: Event) -> Result<()> {
+        // SAFETY: the trait's contract.
+        unsafe { call!(self, cuEventDestroy_v2(event.0)) }
+    }
+
+    unsafe fn record(&self, stream: Stream, event: Event) -> Result<()> {
+        // SAFETY: the trait's contract.
+        unsafe { call!(self, cuEventRecord(event.0, stream.0)) }
+    }
+
+    unsafe fn follow(&self, stream: Stream, event: Event) -> Result<()> {
+        // SAFETY: the trait's contract.
+        unsafe { call!(self, cuStreamWaitEvent(stream.0, event.0, 0)) }
+    }
+
+    unsafe fn is_pending(&self, event: Event) -> bool {
+        // SAFETY: the trait's contract.
+        unsafe { self.make_current().is_ok() && sys::cuEventQuery(event.0) == CUresult::CUDA_ERROR_NOT_READY }
+    }
+
+    unsafe fn wait_for(&self, event: Event) -> Result<()> {
+        // SAFETY: the trait's contract.
+        unsafe { call!(self, cuEventSynchronize(event.0)) }
+    }
+
+    unsafe fn elapsed(&self, start: Event, end: Event) -> Result<Duration> {
+        type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
+        let mut milliseconds = 0.0;
+        self.make_current()?;
+        // SAFETY: the trait's contract. cudarc binds only the second version, which drivers before 12.8 lack; both
+        // have this signature.
+        checked("cuEventElapsedTime", unsafe {
+            let first_version = sys::culib().get::<Elapsed>(b"cuEventElapsedTime\0");
+            match first_version {
+                Ok(elapsed) => elapsed(&mut milliseconds, start.0, end.0),
+                Err(_) => sys::cuEventElapsedTime_v2(&mut milliseconds, start.0, end.0),
+            }
+        })?;
+        Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
     }
 
     unsafe fn allocate(&self, stream: Stream, bytes: usize) -> Result<Address> {
         let mut address = 0;
         self.make_current()?;
         // SAFETY: the trait's contract.
-        match unsafe { sys::cuMemAllocAsync(&mut address, bytes, stream.0) } {
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY => Err(Error::OutOfMemory { bytes: bytes as u128 }),
-            status => checked("cuMemAllocAsync", status).map(|()| address),
-        }
+        let status = unsafe { sys::cuMemAllocAsync(&mut address, bytes, stream.0) };
+        allocated("cuMemAllocAsync", status, bytes).map(|()| address as Address)
     }
 
     unsafe fn free(&self, stream: Stream, address: Address) -> Result<()> {
         // SAFETY: the trait's contract.
-        unsafe { call!(self, cuMemFreeAsync(address, stream.0)) }
+        unsafe { call!(self, cuMemFreeAsync(address as u64, stream.0)) }
+    }
+
+    fn trim(&self) -> Result<()> {
+        let pool = self.pool()?;
+        // SAFETY: the pool is the device's.
+        unsafe { call!(self, cuMemPoolTrimTo(pool, 0)) }
+    }
+
+    fn free_bytes(&self) -> Result<usize> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: it only writes the two numbers.
+        unsafe { call!(self, cuMemGetInfo_v2(&mut free, &mut total)) }.map(|()| free)
     }
 
     fn allocate_mapped(&self, bytes: usize) -> Result<*mut c_void> {
-        let mut memory = null_mut();
+        let (mut memory, flags) =
+            (null_mut(), sys::CU_MEMHOSTALLOC_DEVICEMAP | sys::CU_MEMHOSTALLOC_PORTABLE);
+        self.make_current()?;
         // SAFETY: it only writes the pointer. With unified addressing the device uses the same one.
-        unsafe { call!(self, cuMemHostAlloc(&mut memory, bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP)) }?;
-        Ok(memory)
+        allocated("cuMemHostAlloc", unsafe { sys::cuMemHostAlloc(&mut memory, bytes, flags) }, bytes)
+            .map(|()| memory)
     }
 
     unsafe fn free_mapped(&self, memory: *mut c_void) -> Result<()> {
@@ -176,52 +183,24 @@ __device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32
         unsafe { call!(self, cuMemFreeHost(memory)) }
     }
 
-    unsafe fn zero(&self, stream: Stream, to: Address, bytes: usize) -> Result<()> {
+    unsafe fn set(&self, stream: Stream, to: &Rows, width: usize, height: usize, unit: &[u8]) -> Result<()> {
         // SAFETY: the trait's contract.
-        unsafe { call!(self, cuMemsetD8Async(to, 0, bytes, stream.0)) }
+        unsafe { self.set_rows(stream.0, to, width, height, unit) }
     }
 
-    unsafe fn upload(&self, stream: Stream, to: Address, from: *const u8, bytes: usize) -> Result<()> {
+    unsafe fn copy(&self, stream: Stream, to: &Rows, from: &Rows, cuboid: Cuboid) -> Result<()> {
         // SAFETY: the trait's contract.
-        unsafe { call!(self, cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, stream.0)) }
-    }
-
-    unsafe fn download(&self, stream: Stream, to: *mut u8, from: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the trait's contract.
-        unsafe { call!(self, cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, stream.0)) }
-    }
-
-    unsafe fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the trait's contract.
-        unsafe { call!(self, cuMemcpyDtoDAsync_v2(to, from, bytes, stream.0)) }
+        unsafe { self.copy_rows(stream.0, to, from, cuboid) }
     }
 
     unsafe fn launch(
         &self,
         stream: Stream,
-        function: Self::Function,
-        [x, y, z]: [u32; 3],
-        threads: u32,
+        function: Function,
+        grid: Grid,
         parameters: &mut [*mut c_void],
     ) -> Result<()> {
         // SAFETY: the trait's contract.
-        unsafe {
-            call!(
-                self,
-                cuLaunchKernel(
-                    function.0,
-                    x,
-                    y,
-                    z,
-                    threads,
-                    1,
-                    1,
-                    0,
-                    stream.0,
-                    parameters.as_mut_ptr(),
-                    null_mut()
-                )
-            )
-        }
+        unsafe { self.start(stream.0, function.0, grid, parameters.as_mut_ptr()) }
     }
 }

@@ -1,6 +1,10 @@
 //! The CUDA accelerator of guanaco. Depend on `guanaco` instead.
 
+mod call;
+mod context;
 mod driver;
+mod function;
+mod memory;
 mod nvrtc;
 
 pub use driver::CudaDriver;

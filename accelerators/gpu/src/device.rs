@@ -1,29 +1,48 @@
+use crate::memory::{DeviceMemory, PinnedMemory};
 use crate::stream::GpuStream;
 use crate::{Driver, Kernels};
-use guanaco_core::{Device, Error, Properties, Result};
+use guanaco_core::backend::{Backend, Pool, Stream};
+use guanaco_core::kernel::Needs;
+use guanaco_core::{Device, Error, Properties, Result, lock};
 use std::any::Any;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 /// One GPU, through the driver `D`. It stays open, with its compiled kernels, until the process ends.
 pub struct Gpu<D: Driver>(pub(crate) &'static Opened<D>);
 
 pub(crate) struct Opened<D: Driver> {
-    pub driver: D,
+    pub driver: &'static D,
     pub kernels: Kernels<D::Function>,
+    pool: Pool,
+    host_pool: Pool,
     ordinal: usize,
     properties: Properties,
 }
 
 static OPENED: Mutex<Vec<&'static (dyn Any + Send + Sync)>> = Mutex::new(Vec::new());
 
-/// Nothing here is left half-changed by a panic, so poison means nothing.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl<D: Driver> Opened<D> {
+    fn new(ordinal: usize) -> Result<Self, String> {
+        let (driver, properties) = D::open(ordinal)?;
+        let (driver, total) = (&*Box::leak(Box::new(driver)), properties.total_memory);
+        Ok(Self {
+            driver,
+            kernels: Kernels::new(D::DIALECT, properties.max_shared_bytes),
+            pool: Pool::new(DeviceMemory::new(driver).map_err(|error| error.to_string())?, total),
+            host_pool: Pool::new(PinnedMemory(driver), total),
+            ordinal,
+            properties,
+        })
+    }
 }
 
 impl<D: Driver> Device for Gpu<D> {
-    type Stream = GpuStream<D>;
+    const NEEDS: Needs = Needs { ir: true, ..Needs::NOTHING };
+
+    fn backend(&self) -> &dyn Backend {
+        self
+    }
 
     fn open(ordinal: usize) -> Result<Self> {
         let mut opened = lock(&OPENED);
@@ -32,15 +51,32 @@ impl<D: Driver> Device for Gpu<D> {
             return Ok(Self(device));
         }
         let unavailable = |reason| Error::NoDevice { name: format!("{}:{ordinal}", D::NAME), reason };
-        let (driver, properties) = D::open(ordinal).map_err(unavailable)?;
-        let kernels = Kernels::new(D::DIALECT, properties.max_shared_bytes);
-        let device = Box::leak(Box::new(Opened { driver, kernels, ordinal, properties }));
+        let device = Box::leak(Box::new(Opened::new(ordinal).map_err(unavailable)?));
         opened.push(device);
         Ok(Self(device))
     }
 
     fn properties(&self) -> &Properties {
         &self.0.properties
+    }
+}
+
+// SAFETY: one pool is the device's, and the other is mapped.
+unsafe impl<D: Driver> Backend for Gpu<D> {
+    fn stream(&self) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(GpuStream::new(*self)?))
+    }
+
+    fn pool(&self) -> &'static Pool {
+        &self.0.pool
+    }
+
+    fn host_pool(&self) -> &'static Pool {
+        &self.0.host_pool
+    }
+
+    fn free_bytes(&self) -> Result<usize> {
+        self.0.driver.free_bytes()
     }
 }
 

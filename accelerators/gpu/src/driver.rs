@@ -1,14 +1,37 @@
 use crate::Dialect;
+use guanaco_core::backend::{Address, Cuboid, Rows};
 use guanaco_core::{Properties, Result};
 use std::ffi::c_void;
+use std::time::Duration;
 
-/// A place in a GPU's memory.
-pub type Address = u64;
+/// How a kernel is launched.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    /// The blocks on each axis, the first fastest.
+    pub blocks: [u32; 3],
+    /// The threads in a block, which has one dimension.
+    pub threads: u32,
+    /// The bytes of shared memory that a block has beyond the kernel's own arrays.
+    pub dynamic_shared_bytes: usize,
+    /// Whether all blocks must be resident at once, so that they can wait for each other.
+    pub is_cooperative: bool,
+}
+
+/// What a compiled kernel takes of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FunctionLimits {
+    /// The registers of each thread.
+    pub registers: usize,
+    /// The most threads in a block.
+    pub max_block_threads: usize,
+    /// The bytes of its own shared arrays.
+    pub static_shared_bytes: usize,
+}
 
 /// A thin layer over a vendor's runtime, for one opened device. Calls may come from any thread.
 ///
 /// # Safety
-/// Each `unsafe` method requires live streams of this device, and addresses that are valid for `bytes` until the
+/// Each `unsafe` method requires live streams and events of this device, and memory that is valid until the
 /// stream has done the work.
 #[allow(clippy::missing_safety_doc, reason = "stated once, above")]
 pub trait Driver: Sized + Send + Sync + 'static {
@@ -18,6 +41,8 @@ pub trait Driver: Sized + Send + Sync + 'static {
     const DIALECT: Dialect;
     /// A handle to a stream.
     type Stream: Copy + Send + Sync;
+    /// A handle to an event.
+    type Event: Copy + Send + Sync;
     /// A handle to a compiled kernel, which lives as long as the process.
     type Function: Copy + Send + Sync;
 
@@ -26,6 +51,15 @@ pub trait Driver: Sized + Send + Sync + 'static {
 
     /// Compiles and loads the source of a kernel.
     fn load(&self, kernel: &'static str, source: &str) -> Result<Self::Function>;
+    /// What a loaded kernel takes.
+    fn limits(&self, function: Self::Function) -> Result<FunctionLimits>;
+    /// How many blocks of a loaded kernel a multiprocessor holds at once.
+    fn resident_blocks(
+        &self,
+        function: Self::Function,
+        threads: u32,
+        dynamic_shared_bytes: usize,
+    ) -> Result<usize>;
 
     /// Makes a stream that no other waits for unasked.
     fn create_stream(&self) -> Result<Self::Stream>;
@@ -33,34 +67,53 @@ pub trait Driver: Sized + Send + Sync + 'static {
     unsafe fn destroy_stream(&self, stream: Self::Stream) -> Result<()>;
     /// Blocks until the stream is idle.
     unsafe fn synchronize(&self, stream: Self::Stream) -> Result<()>;
-    /// Holds back `stream`'s later work until `other` has done all that it has been given.
-    unsafe fn order_after(&self, stream: Self::Stream, other: Self::Stream) -> Result<()>;
+
+    /// Makes an event.
+    fn create_event(&self, is_timed: bool) -> Result<Self::Event>;
+    /// Destroys an event, which streams may still be waiting for.
+    unsafe fn destroy_event(&self, event: Self::Event) -> Result<()>;
+    /// Puts an event behind the stream's work so far.
+    unsafe fn record(&self, stream: Self::Stream, event: Self::Event) -> Result<()>;
+    /// Holds back the stream's later work until an event, which may be another device's.
+    unsafe fn follow(&self, stream: Self::Stream, event: Self::Event) -> Result<()>;
+    /// Whether the work before an event is still going on. It is not once the device is lost.
+    unsafe fn is_pending(&self, event: Self::Event) -> bool;
+    /// Blocks until the work before an event is done.
+    unsafe fn wait_for(&self, event: Self::Event) -> Result<()>;
+    /// The time between two timed events that are done, or zero if `end` came first.
+    unsafe fn elapsed(&self, start: Self::Event, end: Self::Event) -> Result<Duration>;
 
     /// Allocates, in the stream's order. `bytes` is not zero.
     unsafe fn allocate(&self, stream: Self::Stream, bytes: usize) -> Result<Address>;
     /// Frees, in the stream's order.
     unsafe fn free(&self, stream: Self::Stream, address: Address) -> Result<()>;
-    /// Allocates host memory that kernels reach at the same address.
+    /// Returns freed memory to the system.
+    fn trim(&self) -> Result<()>;
+    /// The bytes of the device's memory that no process holds.
+    fn free_bytes(&self) -> Result<usize>;
+    /// Allocates pinned host memory that kernels reach at the same address, and that every device can copy.
     fn allocate_mapped(&self, bytes: usize) -> Result<*mut c_void>;
     /// Frees such memory, which no work may still use.
     unsafe fn free_mapped(&self, memory: *mut c_void) -> Result<()>;
 
-    /// Queues a fill with zeros.
-    unsafe fn zero(&self, stream: Self::Stream, to: Address, bytes: usize) -> Result<()>;
-    /// Queues a copy from the host.
-    unsafe fn upload(&self, stream: Self::Stream, to: Address, from: *const u8, bytes: usize) -> Result<()>;
-    /// Queues a copy to the host.
-    unsafe fn download(&self, stream: Self::Stream, to: *mut u8, from: Address, bytes: usize) -> Result<()>;
-    /// Queues a copy within the device.
-    unsafe fn copy(&self, stream: Self::Stream, to: Address, from: Address, bytes: usize) -> Result<()>;
+    /// Queues a fill of `height` rows on the device, each `width` bytes of a `unit` of 1, 2 or 4 bytes, aligned.
+    unsafe fn set(
+        &self,
+        stream: Self::Stream,
+        to: &Rows,
+        width: usize,
+        height: usize,
+        unit: &[u8],
+    ) -> Result<()>;
+    /// Queues a copy of which at least one side is the device's. Pitches are below 2 GiB, or else there is one row.
+    unsafe fn copy(&self, stream: Self::Stream, to: &Rows, from: &Rows, cuboid: Cuboid) -> Result<()>;
 
-    /// Queues a kernel, on blocks of one dimension. `parameters` point to its arguments.
+    /// Queues a kernel. `parameters` point to its arguments.
     unsafe fn launch(
         &self,
         stream: Self::Stream,
         function: Self::Function,
-        grid: [u32; 3],
-        threads: u32,
+        grid: Grid,
         parameters: &mut [*mut c_void],
     ) -> Result<()>;
 }

@@ -2,10 +2,13 @@
 //! and returns. The first to claim a word on the device writes it, straight into host memory, so a launch that
 //! does not fault pays nothing.
 
-use crate::memory::{GpuMemory, RawStream};
+use crate::memory::{Mapped, OnDevice};
+use crate::raw_stream::RawStream;
 use crate::{Driver, Kernels};
+use guanaco_core::backend::Copies;
 use guanaco_core::ir::Program;
 use guanaco_core::{Fault, MAX_DIMS, Result, ThreadAt};
+use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
 
@@ -48,48 +51,45 @@ const STATE_BYTES: usize = 2 * size_of::<u64>();
 /// One stream's faults.
 pub struct Faults<D: Driver> {
     stream: Arc<RawStream<D>>,
-    state: GpuMemory<D>,
-    report: *mut Report,
+    state: OnDevice<D>,
+    report: Mapped<D>,
     launches: AtomicU64,
 }
 
-// SAFETY: the report is plain memory, and whoever takes `ready` is alone in reading it.
-unsafe impl<D: Driver> Send for Faults<D> {}
-// SAFETY: as above.
-unsafe impl<D: Driver> Sync for Faults<D> {}
-
 impl<D: Driver> Faults<D> {
     pub fn new(stream: &Arc<RawStream<D>>) -> Result<Self> {
-        let state = GpuMemory::new(stream, STATE_BYTES)?;
-        let report = stream.driver().allocate_mapped(size_of::<Report>())?.cast::<Report>();
-        // SAFETY: it was just allocated.
-        unsafe { report.write_bytes(0, 1) };
+        let (state, report) =
+            (OnDevice::new(stream, STATE_BYTES)?, Mapped::new(stream.driver, size_of::<Report>())?);
         let faults = Self { stream: Arc::clone(stream), state, report, launches: AtomicU64::new(1) };
+        // SAFETY: it was just allocated.
+        unsafe { faults.report().write_bytes(0, 1) };
         faults.rearm()?;
         Ok(faults)
     }
 
+    fn report(&self) -> *mut Report {
+        ptr::with_exposed_provenance_mut(self.report.address)
+    }
+
     fn rearm(&self) -> Result<()> {
-        // SAFETY: the state has this many bytes.
-        unsafe {
-            self.stream.driver().zero(self.stream.handle, self.state.claim(&self.stream, true)?, STATE_BYTES)
-        }
+        // SAFETY: the state has this many bytes, and is freed in the stream's order.
+        unsafe { self.stream.zero(self.state.address, STATE_BYTES) }
     }
 
     /// Three of the parameters of a launch of the kernel with this number.
-    pub fn parameters(&self, kernel: usize) -> Result<[u64; 3]> {
+    pub fn parameters(&self, kernel: usize) -> [u64; 3] {
         let launch = self.launches.fetch_add(1, Relaxed) << 32 | kernel as u64;
-        Ok([self.state.claim(&self.stream, false)?, self.report as u64, launch])
+        [self.state.address as u64, self.report.address as u64, launch]
     }
 
     /// Takes the report, if there is one.
     pub fn check(&self, kernels: &Kernels<D::Function>) -> Result<()> {
         // SAFETY: the report is alive. Once it is ready, no thread writes it until the state is rearmed.
         let details = unsafe {
-            if (*self.report).ready.swap(0, Acquire) == 0 {
+            if (*self.report()).ready.swap(0, Acquire) == 0 {
                 return Ok(());
             }
-            (*self.report).details
+            (*self.report()).details
         };
         self.rearm()?;
         Err(details.fault(&kernels.program(details.launch as u32 as usize)).into())
@@ -112,10 +112,7 @@ impl Details {
 
 impl<D: Driver> Drop for Faults<D> {
     fn drop(&mut self) {
-        // SAFETY: an idle stream writes no report. An error has no one left to go to.
-        let _ = self
-            .stream
-            .synchronize()
-            .and_then(|()| unsafe { self.stream.driver().free_mapped(self.report.cast()) });
+        // An idle stream writes no report. An error has no one left to go to.
+        let _ = self.stream.synchronize();
     }
 }

@@ -1,12 +1,11 @@
 //! Compiles each kernel for the launches that it gets, and keeps the results.
 
 use crate::analysis::Facts;
-use crate::device::lock;
 use crate::launch::Geometry;
 use crate::{Dialect, Launch, cpp, faults};
 use guanaco_core::ir::{Builder, Program, Word};
-use guanaco_core::kernel::Code;
-use guanaco_core::{Error, Level, Result};
+use guanaco_core::kernel::Products;
+use guanaco_core::{Error, Level, Result, lock};
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -29,20 +28,6 @@ pub struct Kernels<F> {
     by_launch: Mutex<HashMap<Key, Arc<Compiled<F>>>>,
     /// A fault or a printed line names its kernel by its place here.
     programs: Mutex<Vec<(TypeId, Arc<Program>)>>,
-}
-
-/// A kernel without its type, so that what launches it is compiled once, and not for each kernel.
-pub struct Described {
-    id: TypeId,
-    pub(crate) name: &'static str,
-    describe: fn(&mut Builder),
-}
-
-impl Described {
-    /// The kernel `C`.
-    pub fn of<C: Code>() -> Self {
-        Self { id: TypeId::of::<C>(), name: C::NAME, describe: C::describe }
-    }
 }
 
 /// The code for one launch.
@@ -78,7 +63,7 @@ impl<F: Copy> Kernels<F> {
     /// The code for this launch. `load` compiles a source, if one is needed.
     pub fn select(
         &self,
-        code: &Described,
+        code: &Products,
         launch: &Launch,
         load: &dyn Fn(&str) -> Result<F>,
     ) -> Result<Selected<F>> {
@@ -93,7 +78,7 @@ impl<F: Copy> Kernels<F> {
         Arc::clone(&lock(&self.programs)[number].1)
     }
 
-    fn compiled(&self, described: &Described, launch: &Launch) -> Result<Arc<Compiled<F>>> {
+    fn compiled(&self, described: &Products, launch: &Launch) -> Result<Arc<Compiled<F>>> {
         let code = described.id;
         let (geometry, mut by_launch) = (launch.geometry(), lock(&self.by_launch));
         if let Some(kernel) = by_launch.get(&(code, geometry)) {
@@ -101,10 +86,8 @@ impl<F: Copy> Kernels<F> {
         }
         let mut programs = lock(&self.programs);
         let number = programs.iter().position(|(known, _)| *known == code).unwrap_or_else(|| {
-            programs.push((
-                code,
-                Arc::new(Builder::build(described.name, launch.extents.dims, described.describe)),
-            ));
+            let describe = described.describe.expect("a device that compiles kernels needs their IR");
+            programs.push((code, Arc::new(Builder::build(described.name, launch.extents.dims, describe))));
             programs.len() - 1
         });
         let program = Arc::clone(&programs[number].1);

@@ -1,6 +1,5 @@
-use crate::Address;
 use guanaco_core::arguments::Argument;
-use guanaco_core::{Extents, Level, MAX_DIMS, Result};
+use guanaco_core::{Extents, Level, MAX_DIMS};
 
 /// Both vendors allow this many blocks on a grid's second and third axes.
 const MOST_BLOCKS_ON_LATER_AXES: usize = 65_535;
@@ -24,22 +23,16 @@ pub(crate) struct Geometry {
 }
 
 impl Launch {
-    /// `address` is given each buffer, and whether the kernel may write it.
-    pub fn new<M>(
-        extents: &Extents,
-        arguments: &[Argument<'_, M>],
-        mut address: impl FnMut(&M, bool) -> Result<Address>,
-    ) -> Result<Self> {
+    /// A launch with these arguments.
+    pub fn new(extents: &Extents, arguments: &[Argument<'_>]) -> Self {
         let mut words = Vec::with_capacity(2 * arguments.len() + 16);
         for argument in arguments {
             match *argument {
-                Argument::Slice { memory, len, writable } => {
-                    words.extend([address(memory, writable)?, len as u64])
-                }
+                Argument::Slice { address, len } => words.extend([address as u64, len as u64]),
                 Argument::Value(value) => value.append_to(&mut words),
             }
         }
-        Ok(Self { extents: *extents, words })
+        Self { extents: *extents, words }
     }
 
     pub(crate) fn geometry(&self) -> Geometry {

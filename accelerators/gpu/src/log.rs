@@ -4,10 +4,11 @@
 //! The log's first word counts the words that were asked for, and its second the lines that did not fit. Each line
 //! is a word that names its kernel and its `println!`, and then a word for each primitive.
 
-use crate::device::lock;
-use crate::memory::{GpuMemory, RawStream};
-use crate::{Address, Driver};
-use guanaco_core::{Line, Result};
+use crate::memory::OnDevice;
+use crate::raw_stream::RawStream;
+use crate::{Driver, Gpu};
+use guanaco_core::backend::{Address, Copies, Cuboid, Rows};
+use guanaco_core::{Line, Result, lock};
 use std::sync::{Arc, Mutex};
 
 const WORD: usize = size_of::<u64>();
@@ -35,14 +36,15 @@ __device__ __noinline__ u64* begin_line(u64* log, u64 launch, u64 print, u64 val
 
 /// One stream's log, which is allocated when a kernel that prints is first launched.
 pub struct Log<D: Driver> {
+    device: Gpu<D>,
     stream: Arc<RawStream<D>>,
     /// Whether a kernel may have written since it was emptied, and the memory.
-    state: Mutex<(bool, Option<GpuMemory<D>>)>,
+    state: Mutex<(bool, Option<OnDevice<D>>)>,
 }
 
 impl<D: Driver> Log<D> {
-    pub fn new(stream: &Arc<RawStream<D>>) -> Self {
-        Self { stream: Arc::clone(stream), state: Mutex::new((false, None)) }
+    pub fn new(device: Gpu<D>, stream: &Arc<RawStream<D>>) -> Self {
+        Self { device, stream: Arc::clone(stream), state: Mutex::new((false, None)) }
     }
 
     /// Has `launch` queue a kernel that writes to the log at this address. The log is not emptied meanwhile.
@@ -50,12 +52,12 @@ impl<D: Driver> Log<D> {
         let (is_in_use, memory) = &mut *lock(&self.state);
         let memory = match memory {
             Some(memory) => memory,
-            None => memory.insert(GpuMemory::new(&self.stream, (HEADER_WORDS + WORDS) * WORD)?),
+            None => memory.insert(OnDevice::new(&self.stream, (HEADER_WORDS + WORDS) * WORD)?),
         };
-        let address = memory.claim(&self.stream, true)?;
+        let address = memory.address;
         if !*is_in_use {
             // SAFETY: the memory has a header.
-            unsafe { self.stream.driver().zero(self.stream.handle, address, HEADER_WORDS * WORD) }?;
+            unsafe { self.stream.zero(address, HEADER_WORDS * WORD) }?;
             *is_in_use = true;
         }
         launch(address)
@@ -66,23 +68,22 @@ impl<D: Driver> Log<D> {
         let (header, words) = {
             let (is_in_use @ true, Some(memory)) = &mut *lock(&self.state) else { return Ok(()) };
             *is_in_use = false;
-            let address = memory.claim(&self.stream, false)?;
+            let address = memory.address;
             let header = self.download(address, HEADER_WORDS)?;
-            let words =
-                self.download(address + (HEADER_WORDS * WORD) as u64, WORDS.min(header[0] as usize))?;
+            let words = self.download(address + HEADER_WORDS * WORD, WORDS.min(header[0] as usize))?;
             (header, words)
         };
         let mut rest = &words[..];
         while let [name, later @ ..] = rest
             && *name != NO_MORE
         {
-            let program = self.stream.device.0.kernels.program((name >> 32) as usize);
+            let program = self.device.0.kernels.program((name >> 32) as usize);
             let report = &program.prints[*name as u32 as usize];
             (report.render)(later).print();
             rest = &later[report.values.len()..];
         }
         if let dropped @ 1.. = header[1] {
-            let (device, mebibytes) = (self.stream.device, (WORDS * WORD) >> 20);
+            let (device, mebibytes) = (self.device, (WORDS * WORD) >> 20);
             Line::Err(format!(
                 "guanaco: {dropped} printed lines were dropped: between waits, a queue on {device} holds {mebibytes} MiB of their values"
             ))
@@ -94,15 +95,13 @@ impl<D: Driver> Log<D> {
     fn download(&self, from: Address, count: usize) -> Result<Vec<u64>> {
         let mut words = vec![0u64; count];
         if count > 0 {
+            let row = Cuboid::row(count * WORD);
+            let (to, from) = (
+                Rows::dense(words.as_mut_ptr().expose_provenance(), row, true),
+                Rows::dense(from, row, false),
+            );
             // SAFETY: the words are within the log, and the vector is left alone until the copy is done.
-            unsafe {
-                self.stream.driver().download(
-                    self.stream.handle,
-                    words.as_mut_ptr().cast(),
-                    from,
-                    count * WORD,
-                )
-            }?;
+            unsafe { self.stream.copy(&to, &from, row) }?;
             self.stream.synchronize()?;
         }
         Ok(words)

@@ -1,83 +1,103 @@
-use crate::device::lock;
-use crate::{Address, Driver, Gpu};
+use crate::Driver;
+use crate::raw_stream::RawStream;
 use guanaco_core::Result;
-use std::sync::{Arc, Mutex};
+use guanaco_core::backend::{Address, Block, Copies, Memory, Reach};
+use std::ptr;
+use std::sync::Arc;
 
-/// A driver's stream. It outlives its queue for as long as a memory may have to wait for it.
-pub struct RawStream<D: Driver> {
-    pub device: Gpu<D>,
-    pub handle: D::Stream,
+/// Memory on the device, which is allocated and freed in one stream's order.
+pub struct OnDevice<D: Driver> {
+    stream: Arc<RawStream<D>>,
+    pub address: Address,
 }
 
-impl<D: Driver> RawStream<D> {
-    pub fn driver(&self) -> &'static D {
-        &self.device.0.driver
-    }
-
-    pub fn synchronize(&self) -> Result<()> {
+impl<D: Driver> OnDevice<D> {
+    pub fn new(stream: &Arc<RawStream<D>>, bytes: usize) -> Result<Self> {
         // SAFETY: the stream is alive.
-        unsafe { self.driver().synchronize(self.handle) }
-    }
-
-    fn order_after(self: &Arc<Self>, other: &Arc<Self>) -> Result<()> {
-        if Arc::ptr_eq(self, other) {
-            return Ok(());
-        }
-        // SAFETY: both streams are alive, and a memory meets only the streams of its own device.
-        unsafe { self.driver().order_after(self.handle, other.handle) }
+        Ok(Self {
+            address: unsafe { stream.driver.allocate(stream.handle, bytes) }?,
+            stream: Arc::clone(stream),
+        })
     }
 }
 
-impl<D: Driver> Drop for RawStream<D> {
+impl<D: Driver> Drop for OnDevice<D> {
     fn drop(&mut self) {
-        // SAFETY: it is idle, and not used again. An error has no one left to go to.
-        let _ = self.synchronize().and_then(|()| unsafe { self.driver().destroy_stream(self.handle) });
+        // SAFETY: work on it is done, or is in this stream. An error has no one left to go to.
+        let _ = unsafe { self.stream.driver.free(self.stream.handle, self.address) };
     }
 }
 
-/// An allocation on a GPU. It remembers which streams have work on it, so that work on another waits for them.
-pub struct GpuMemory<D: Driver> {
-    /// Zero for an empty one, which the driver never sees.
-    address: Address,
-    users: Mutex<Users<D>>,
+/// Pinned memory on the host, which kernels reach too. No work may be using it when it is dropped.
+pub struct Mapped<D: Driver> {
+    driver: &'static D,
+    pub address: Address,
 }
 
-struct Users<D: Driver> {
-    writer: Arc<RawStream<D>>,
-    /// The other streams that have read it since. Each has waited for the writer.
-    readers: Vec<Arc<RawStream<D>>>,
-}
-
-impl<D: Driver> GpuMemory<D> {
-    pub(crate) fn new(stream: &Arc<RawStream<D>>, bytes: usize) -> Result<Self> {
-        // SAFETY: the stream is alive, and the size is not zero.
-        let address = if bytes == 0 { 0 } else { unsafe { stream.driver().allocate(stream.handle, bytes) }? };
-        Ok(Self { address, users: Mutex::new(Users { writer: Arc::clone(stream), readers: Vec::new() }) })
-    }
-
-    /// The address, for work that `stream` is about to be given.
-    pub(crate) fn claim(&self, stream: &Arc<RawStream<D>>, writes: bool) -> Result<Address> {
-        let Users { writer, readers } = &mut *lock(&self.users);
-        if writes {
-            readers.iter().chain([&*writer]).try_for_each(|user| stream.order_after(user))?;
-            readers.clear();
-            writer.clone_from(stream);
-        } else if !readers.iter().chain([&*writer]).any(|user| Arc::ptr_eq(user, stream)) {
-            stream.order_after(writer)?;
-            // A stream that only this list holds has lost its queue, and dropping it waits for its work.
-            readers.retain(|reader| Arc::strong_count(reader) > 1);
-            readers.push(Arc::clone(stream));
-        }
-        Ok(self.address)
+impl<D: Driver> Mapped<D> {
+    pub fn new(driver: &'static D, bytes: usize) -> Result<Self> {
+        Ok(Self { driver, address: driver.allocate_mapped(bytes)?.expose_provenance() })
     }
 }
 
-impl<D: Driver> Drop for GpuMemory<D> {
+impl<D: Driver> Drop for Mapped<D> {
     fn drop(&mut self) {
-        let stream = Arc::clone(&lock(&self.users).writer);
-        if let Ok(address @ 1..) = self.claim(&stream, true) {
-            // SAFETY: the stream frees it after all work on it. An error has no one left to go to.
-            let _ = unsafe { stream.driver().free(stream.handle, address) };
-        }
+        // SAFETY: no work uses it. An error has no one left to go to.
+        let _ = unsafe { self.driver.free_mapped(ptr::with_exposed_provenance_mut(self.address)) };
+    }
+}
+
+/// Where a device's buffers come from.
+pub struct DeviceMemory<D: Driver> {
+    /// It has no other work, so that neither allocating nor freeing waits for any.
+    allocating: Arc<RawStream<D>>,
+    courier: RawStream<D>,
+}
+
+impl<D: Driver> DeviceMemory<D> {
+    pub fn new(driver: &'static D) -> Result<Self> {
+        Ok(Self { allocating: Arc::new(RawStream::new(driver)?), courier: RawStream::new(driver)? })
+    }
+}
+
+// SAFETY: drivers align to 256 bytes, and once the stream is idle every other may use the memory.
+unsafe impl<D: Driver> Memory for DeviceMemory<D> {
+    fn allocate(&self, bytes: usize, _: bool) -> Result<Block> {
+        let memory = OnDevice::new(&self.allocating, bytes)?;
+        self.allocating.synchronize()?;
+        Ok(Block { address: memory.address, is_zeroed: false, owner: Box::new(Released(Some(memory))) })
+    }
+
+    fn reach(&self) -> Reach<'_> {
+        Reach::Device(&self.courier)
+    }
+
+    fn trim(&self) -> Result<()> {
+        self.allocating.synchronize().and_then(|()| self.courier.driver.trim())
+    }
+}
+
+/// The driver gives freed memory back to the system only when it sees that the stream has got there.
+struct Released<D: Driver>(Option<OnDevice<D>>);
+
+impl<D: Driver> Drop for Released<D> {
+    fn drop(&mut self) {
+        // An error has no one left to go to.
+        let _ = self.0.take().map(|memory| Arc::clone(&memory.stream)).map(|stream| stream.synchronize());
+    }
+}
+
+/// Where a device's host buffers come from.
+pub struct PinnedMemory<D: Driver>(pub &'static D);
+
+// SAFETY: drivers align it to 256 bytes or more.
+unsafe impl<D: Driver> Memory for PinnedMemory<D> {
+    fn allocate(&self, bytes: usize, _: bool) -> Result<Block> {
+        let memory = Mapped::new(self.0, bytes)?;
+        Ok(Block { address: memory.address, is_zeroed: false, owner: Box::new(memory) })
+    }
+
+    fn reach(&self) -> Reach<'_> {
+        Reach::Pinned
     }
 }

@@ -50,7 +50,7 @@ impl Bound {
                 let (borrow, take) =
                     if *writable { (quote!(&mut), quote!(slice_mut)) } else { (quote!(&), quote!(slice)) };
                 (
-                    quote!(#borrow #Rt::Buffer<#element, #device>),
+                    quote!(#borrow #Rt::Region<#element, #device>),
                     quote!(unsafe { #receiver::#take::<#element>(__from) }),
                     quote!(#name),
                 )

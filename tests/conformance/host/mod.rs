@@ -1,1 +1,5 @@
 //! Buffers, views, queues and events.
+
+mod fills;
+mod kernels;
+mod views;

@@ -52,7 +52,7 @@ fn forms(member: &Member, ty: &Type) -> Result<Forms> {
         (quote!(Slice), quote!(Readable), quote!(slice))
     };
     Ok(Forms {
-        host: quote!(&'__a #mutability #Rt::Buffer<#elem, __D>),
+        host: quote!(&'__a #mutability #Rt::Region<#elem, __D>),
         in_product: quote!(__R::#holder<#elem>),
         bound: quote!(#elem: #Rt::#bound),
         bind: quote!(#Rt::arguments::Bind::bind(&self.#member, device, list)?),
@@ -107,7 +107,7 @@ pub fn arguments(definition: &ItemStruct) -> Result<TokenStream> {
             }
 
             impl<__D: #Rt::Device, #(#parameters),*> #Rt::arguments::Bind<__D> for #host<'_, __D, #(#given),*> #clause {
-                fn bind<'__a>(&'__a self, device: &__D, list: &mut #Rt::arguments::ListOn<'__a, __D>) -> #Rt::Result<()> {
+                fn bind<'__a>(&'__a self, device: &__D, list: &mut #Rt::arguments::List<'__a>) -> #Rt::Result<()> {
                     #(#binds;)*
                     #Rt::Result::Ok(())
                 }

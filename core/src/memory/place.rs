@@ -1,0 +1,102 @@
+use super::pool::Cached;
+use super::{Layout, Pool, Strided, Uses};
+use crate::backend::{Address, Block};
+use crate::order::{Point, Points};
+use crate::{Result, lock};
+use std::mem;
+use std::sync::{Arc, Mutex};
+
+/// Memory that buffers and their views share.
+pub(crate) struct Allocation {
+    address: Address,
+    /// None for the user's own memory, and for no memory.
+    source: Option<(&'static Pool, Block, usize)>,
+    uses: Mutex<Uses>,
+}
+
+impl Allocation {
+    /// Host memory that is not ours to free.
+    pub fn borrowed(address: Address) -> Self {
+        Self { address, source: None, uses: Mutex::default() }
+    }
+
+    pub(super) fn pooled(pool: &'static Pool, Cached { block, bytes, uses }: Cached) -> Self {
+        Self { address: block.address, source: Some((pool, block, bytes)), uses: Mutex::new(uses) }
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if let Some((pool, block, bytes)) = self.source.take() {
+            pool.take_back(Cached { block, bytes, uses: mem::take(&mut lock(&self.uses)) });
+        }
+    }
+}
+
+/// The elements of a buffer or a view.
+#[derive(Clone)]
+pub(crate) struct Place {
+    allocation: Arc<Allocation>,
+    pub layout: Layout,
+}
+
+impl Place {
+    /// The layout must lie within the allocation.
+    pub fn new(allocation: Allocation, layout: Layout) -> Self {
+        Self { allocation: Arc::new(allocation), layout }
+    }
+
+    /// Some of the same allocation.
+    pub fn with(&self, layout: Layout) -> Self {
+        Self { allocation: Arc::clone(&self.allocation), layout }
+    }
+
+    /// That of the first element.
+    #[inline]
+    pub fn address(&self) -> Address {
+        self.allocation.address + self.layout.bytes().start
+    }
+
+    pub fn strided(&self) -> Strided {
+        Strided::new(self.address(), &self.layout, self.allocation.source.as_ref().map(|(pool, ..)| *pool))
+    }
+}
+
+/// What a piece of work does to a place.
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'a> {
+    pub place: &'a Place,
+    pub writes: bool,
+}
+
+impl<'a> Access<'a> {
+    pub fn read(place: &'a Place) -> Self {
+        Self { place, writes: false }
+    }
+
+    pub fn write(place: &'a Place) -> Self {
+        Self { place, writes: true }
+    }
+
+    /// What these accesses must wait for. Rust's borrows keep anything that conflicts with them from being submitted
+    /// meanwhile.
+    pub fn conflicts(accesses: &[Self]) -> Points {
+        let mut points = Points::new();
+        for Self { place, writes } in accesses {
+            lock(&place.allocation.uses).conflicts(&place.layout, *writes, &mut points);
+        }
+        points
+    }
+
+    /// Notes that it is pending until `point`.
+    pub fn note(self, point: &Arc<Point>) {
+        if !self.place.layout.is_empty() {
+            lock(&self.place.allocation.uses).add(&self.place.layout, self.writes, point);
+        }
+    }
+
+    /// Blocks until the host may make this access. It waits for all, even after an error.
+    pub fn wait(self) -> Result<()> {
+        Self::conflicts(&[self]).iter().map(|point| point.wait()).fold(Ok(()), Result::and)
+    }
+}

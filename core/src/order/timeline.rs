@@ -1,0 +1,146 @@
+use super::point::wake;
+use super::worker::refuse_own_thread;
+use super::{Engine, Errors, Point, Worker};
+use crate::backend::{Backend, Pool};
+use crate::{Line, Result, lock};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::task::Waker;
+use std::time::Instant;
+use std::{mem, ptr};
+
+/// How many non-blocking queues there are.
+pub(super) static NON_BLOCKING: AtomicUsize = AtomicUsize::new(0);
+
+/// A queue without its device's type. Its events keep it.
+pub(crate) struct Timeline {
+    pub engine: Arc<Engine>,
+    pub host_pool: &'static Pool,
+    pub is_blocking: bool,
+    pub(super) state: Mutex<State>,
+    /// The queues whose work this one has depended on since its last wait.
+    pub(super) upstream: Mutex<Vec<Arc<Errors>>>,
+    /// Waits for fences on behalf of futures.
+    watcher: Mutex<Worker>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    /// Behind the work that the stream has been given since the last fence. A fence costs a call to the driver, so
+    /// the point gets one only when it is needed.
+    pub open: Option<Arc<Point>>,
+    /// Behind the last work that the queue's thread was given.
+    pub deferred: Option<Arc<Point>>,
+    pub worker: Worker,
+}
+
+impl State {
+    /// Whether the queue's thread has caught up.
+    pub fn is_idle(&self) -> bool {
+        self.deferred.as_ref().is_none_or(|point| point.is_reached())
+    }
+
+    pub fn close(&mut self, engine: &Engine) {
+        // Only work on memory refers to it, and that may be gone.
+        if let Some(point) = self.open.take().filter(|point| Arc::strong_count(point) > 1) {
+            point.reach(engine.mark(false));
+        }
+    }
+}
+
+impl Timeline {
+    pub fn new(backend: &dyn Backend, is_blocking: bool) -> Result<Arc<Self>> {
+        let engine =
+            Arc::new(Engine { stream: backend.stream()?, pool: backend.pool(), errors: Arc::default() });
+        NON_BLOCKING.fetch_add(usize::from(!is_blocking), Relaxed);
+        let (state, upstream, watcher) = Default::default();
+        Ok(Arc::new(Self { engine, host_pool: backend.host_pool(), is_blocking, state, upstream, watcher }))
+    }
+
+    pub fn has(&self, point: &Point) -> bool {
+        Arc::ptr_eq(&self.engine.errors, &point.errors)
+    }
+
+    /// Gives the point its fence, if it is the open one.
+    pub(super) fn close(&self, point: &Point) {
+        let mut state = lock(&self.state);
+        if state.open.as_deref().is_some_and(|open| ptr::eq(open, point)) {
+            state.close(&self.engine);
+        }
+    }
+
+    /// Blocks until the queue's thread has done what it has been given.
+    pub(super) fn catch_up(&self) -> Result<()> {
+        let deferred = if self.is_blocking { None } else { lock(&self.state).deferred.clone() };
+        deferred.map_or(Ok(()), |point| point.wait_for_fence().map(drop))
+    }
+
+    /// Blocks until all work so far is done.
+    fn finish(&self) -> Result<()> {
+        refuse_own_thread(&self.engine.errors)?;
+        if !self.is_blocking {
+            self.catch_up()?;
+            let open = lock(&self.state).open.take();
+            self.engine.note(self.engine.synchronize());
+            open.inspect(|point| point.reach(Box::new(Instant::now())));
+        }
+        Ok(())
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        self.finish().and_then(|()| self.take_error())
+    }
+
+    /// The first error of the work that is done, or of that of a dropped queue that it depended on.
+    pub fn take_error(&self) -> Result<()> {
+        self.engine.pool.settle();
+        self.host_pool.settle();
+        self.engine.collect();
+        self.engine.errors.take()?;
+        let mut upstream = lock(&self.upstream);
+        while let Some(errors) = upstream.pop() {
+            if errors.is_orphaned() {
+                errors.take()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Wakes `waker` once a point that has its fence is passed.
+    pub fn watch(&self, point: &Arc<Point>, waker: &Waker) -> Result<()> {
+        let (point, waker) = (Arc::clone(point), waker.clone());
+        lock(&self.watcher).give(Box::new(move || {
+            // The future meets the same error when it is polled.
+            let _ = point.wait();
+            wake(waker);
+        }))
+    }
+
+    /// Finishes the work of a queue that is dropped.
+    pub fn abandon(&self) {
+        // A host task that drops its own queue cannot wait for it. The thread does the rest of the work all the same.
+        if self.finish().is_ok() {
+            self.engine.pool.settle();
+            self.host_pool.settle();
+            self.engine.collect();
+        }
+        self.engine.errors.orphan();
+        NON_BLOCKING.fetch_sub(usize::from(!self.is_blocking), Relaxed);
+    }
+}
+
+impl Drop for Timeline {
+    fn drop(&mut self) {
+        let mut state = mem::take(&mut *lock(&self.state));
+        let errors = Arc::clone(&self.engine.errors);
+        let say = move || {
+            if let Some(error) = errors.peek() {
+                Line::Err(format!(
+                    "guanaco: a queue was dropped with an error that no wait returned: {error}"
+                ))
+                .print();
+            }
+        };
+        if state.is_idle() { say() } else { drop(state.worker.give(Box::new(say))) }
+    }
+}

@@ -1,0 +1,65 @@
+use crate::backend::Address;
+use crate::buffer::Handle;
+use crate::memory::{Access, Allocation, Layout, Place};
+use crate::{BufferView, BufferViewMut, Device, DeviceKind, Error, Queue, Readable, Result, lock};
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex};
+
+/// Lends the host's own slices to a CPU device, without a copy. See [`Queue::scope`].
+pub struct Scope<'scope, 'env: 'scope, D: Device> {
+    device: &'env D,
+    lent: Arc<Mutex<Vec<Place>>>,
+    /// As in `std::thread::Scope`, neither lifetime may shrink or grow.
+    lifetimes: PhantomData<(&'scope mut &'scope (), &'env mut &'env ())>,
+}
+
+/// Waits when it is dropped. The closure never holds it, so cannot forget it.
+struct Lent(Arc<Mutex<Vec<Place>>>);
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        for place in lock(&self.0).iter() {
+            // It fails only where the device is lost, which ends the work too, and the queue reports that.
+            let _ = Access::write(place).wait();
+        }
+    }
+}
+
+impl<D: Device> Queue<D> {
+    /// Calls `body` with a [`Scope`] that turns slices into views. Before it returns or unwinds, it waits for all work
+    /// on them, in any queue. If `body` succeeded, it then [`wait`](Self::wait)s for this queue.
+    pub fn scope<'env, R>(
+        &'env self,
+        body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env, D>) -> Result<R>,
+    ) -> Result<R> {
+        let lent = Lent(Arc::default());
+        let outcome =
+            body(&Scope { device: &self.device, lent: Arc::clone(&lent.0), lifetimes: PhantomData })?;
+        drop(lent);
+        self.wait().map(|()| outcome)
+    }
+}
+
+impl<'scope, D: Device> Scope<'scope, '_, D> {
+    /// The slice itself, as a view for kernels and copies. On a GPU it is [`Error::NotOnHost`].
+    pub fn view<T: Readable>(&'scope self, slice: &'scope [T]) -> Result<BufferView<'scope, T, D>> {
+        self.lend(slice.as_ptr().expose_provenance(), slice.len(), size_of::<T>()).map(BufferView::new)
+    }
+
+    /// The same, to write.
+    pub fn view_mut<T: Readable>(
+        &'scope self,
+        slice: &'scope mut [T],
+    ) -> Result<BufferViewMut<'scope, T, D>> {
+        self.lend(slice.as_mut_ptr().expose_provenance(), slice.len(), size_of::<T>()).map(BufferViewMut::new)
+    }
+
+    fn lend(&self, address: Address, len: usize, element_bytes: usize) -> Result<Handle<D>> {
+        if self.device.properties().kind != DeviceKind::Cpu {
+            return Err(Error::NotOnHost { device: self.device.to_string() });
+        }
+        let place = Place::new(Allocation::borrowed(address), Layout::new([1, 1, 1, len], element_bytes, 1)?);
+        lock(&self.lent).push(place.clone());
+        Ok(Handle { place, device: self.device.clone() })
+    }
+}
