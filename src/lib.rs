@@ -14,11 +14,12 @@ pub mod random;
 pub use any_device::AnyDevice;
 pub use default_device::default_device;
 pub use guanaco_core::{
-    Acc, Block, Blocks, Buffer, Cause, Device, DeviceKind, Dim, Element, Elems, Error, Fault, Grid, Index,
-    Integer, Kernel, Number, On, Origin, Primitive, Properties, Queue, Readable, Real, Result, Site, Thread,
-    ThreadAt, Threads, U1, U2, U3, U4, UnitOf, Value, Vector, WorkDiv,
+    Acc, Block, Blocks, Buffer, BufferView, BufferViewMut, Cause, Device, DeviceKind, Dim, Element, Elems,
+    Error, Event, Fault, Grid, HostBuffer, Index, Integer, Kernel, Number, On, Origin, Primitive, Properties,
+    Queue, Ranges, Readable, Real, Region, Result, Scope, Site, Thread, ThreadAt, Threads, U1, U2, U3, U4,
+    UnitOf, Value, Vector, WorkDiv,
 };
-pub use guanaco_core::{AtomicOps, BlockOps, Scope, System, WarpOps};
+pub use guanaco_core::{AtomicOps, BlockOps, MemoryScope, System, WarpOps};
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
 pub use guanaco_macros::{Arguments, Value, device, kernel};
@@ -28,8 +29,8 @@ pub mod prelude {
     pub use crate::System;
     pub use crate::{
         Acc, AnyDevice, Arguments, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid,
-        Index, Integer, Number, Queue, Real, Serial, Thread, Threaded, Threads, U1, U2, U3, U4, Value,
-        Vector, WorkDiv, device, function, kernel,
+        Index, Integer, Number, Queue, Real, Region, Serial, Thread, Threaded, Threads, U1, U2, U3, U4,
+        Value, Vector, WorkDiv, device, function, kernel,
     };
 }
 

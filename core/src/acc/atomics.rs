@@ -1,4 +1,4 @@
-use super::Scope;
+use super::MemoryScope;
 use crate::{Integer, Number};
 
 operations! {
@@ -8,32 +8,32 @@ operations! {
     /// if none is named. It orders no other access: that takes a [`fence`](Self::fence).
     AtomicOps<I> {
         /// Adds. An integer wraps.
-        fn atomic_add<S: Scope, T: Number>(place: &mut T, value: T) -> T;
+        fn atomic_add<S: MemoryScope, T: Number>(place: &mut T, value: T) -> T;
         /// Subtracts. An integer wraps.
-        fn atomic_sub<S: Scope, T: Number>(place: &mut T, value: T) -> T;
+        fn atomic_sub<S: MemoryScope, T: Number>(place: &mut T, value: T) -> T;
         /// Keeps the lesser, as `min` does.
-        fn atomic_min<S: Scope, T: Number>(place: &mut T, value: T) -> T;
+        fn atomic_min<S: MemoryScope, T: Number>(place: &mut T, value: T) -> T;
         /// Keeps the greater, as `max` does.
-        fn atomic_max<S: Scope, T: Number>(place: &mut T, value: T) -> T;
+        fn atomic_max<S: MemoryScope, T: Number>(place: &mut T, value: T) -> T;
         /// Stores.
-        fn atomic_exchange<S: Scope, T: Number>(place: &mut T, value: T) -> T;
+        fn atomic_exchange<S: MemoryScope, T: Number>(place: &mut T, value: T) -> T;
         /// Stores `value` if the place has the bits of `expected`.
-        fn atomic_compare_exchange<S: Scope, T: Number>(place: &mut T, expected: T, value: T) -> T;
+        fn atomic_compare_exchange<S: MemoryScope, T: Number>(place: &mut T, expected: T, value: T) -> T;
         /// Counts up, and goes to zero from `bound` or above.
-        fn atomic_increment<S: Scope, T: Integer>(place: &mut T, bound: T) -> T;
+        fn atomic_increment<S: MemoryScope, T: Integer>(place: &mut T, bound: T) -> T;
         /// Counts down, and goes to `bound` from zero or from above `bound`.
-        fn atomic_decrement<S: Scope, T: Integer>(place: &mut T, bound: T) -> T;
+        fn atomic_decrement<S: MemoryScope, T: Integer>(place: &mut T, bound: T) -> T;
         /// Bitwise and.
-        fn atomic_and<S: Scope, T: Integer>(place: &mut T, value: T) -> T;
+        fn atomic_and<S: MemoryScope, T: Integer>(place: &mut T, value: T) -> T;
         /// Bitwise or.
-        fn atomic_or<S: Scope, T: Integer>(place: &mut T, value: T) -> T;
+        fn atomic_or<S: MemoryScope, T: Integer>(place: &mut T, value: T) -> T;
         /// Bitwise exclusive or.
-        fn atomic_xor<S: Scope, T: Integer>(place: &mut T, value: T) -> T;
+        fn atomic_xor<S: MemoryScope, T: Integer>(place: &mut T, value: T) -> T;
         /// Reads what other threads update atomically.
-        fn atomic_load<S: Scope, T: Number>(place: &T) -> T;
+        fn atomic_load<S: MemoryScope, T: Number>(place: &T) -> T;
 
         /// Makes the threads of `S` see this thread's accesses before it as earlier than those after it. To hand data
         /// over, one thread writes, fences and sets an atomic flag; the other reads the flag, fences and reads.
-        fn fence<S: Scope>();
+        fn fence<S: MemoryScope>();
     }
 }

@@ -73,7 +73,7 @@ pub enum Reach {
 
 /// Which threads an atomic or a fence holds among: those of a [`Block`], the [`Grid`] or the [`System`].
 #[diagnostic::on_unimplemented(message = "a scope is `Block`, `Grid` or `System`")]
-pub trait Scope {
+pub trait MemoryScope {
     #[doc(hidden)]
     const REACH: Reach;
 }
@@ -81,14 +81,14 @@ pub trait Scope {
 /// Every device, and the host.
 pub enum System {}
 
-impl Scope for Block {
+impl MemoryScope for Block {
     const REACH: Reach = Reach::Block;
 }
 
-impl Scope for Grid {
+impl MemoryScope for Grid {
     const REACH: Reach = Reach::Grid;
 }
 
-impl Scope for System {
+impl MemoryScope for System {
     const REACH: Reach = Reach::System;
 }

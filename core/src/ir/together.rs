@@ -6,10 +6,10 @@ use super::cursor::Cursor;
 use super::typed::sym;
 use super::{Builder, Expr, Stmt, Sym};
 use crate::atomic::{self, Update};
-use crate::{Number, Scope, Value};
+use crate::{Number, MemoryScope, Value};
 
 impl Builder {
-    pub fn atomic<S: Scope, T: Number>(
+    pub fn atomic<S: MemoryScope, T: Number>(
         &mut self,
         update: Update,
         Cursor(memory, index, _): Cursor<T>,
@@ -20,7 +20,7 @@ impl Builder {
         self.typed(Expr::Atomic { update, reach: S::REACH, memory, index, operands })
     }
 
-    pub fn fence<S: Scope>(&mut self) {
+    pub fn fence<S: MemoryScope>(&mut self) {
         self.push(Stmt::Fence(S::REACH));
     }
 

@@ -4,12 +4,12 @@ use super::{Group, Isa, Mask, Shape, Val, racy, vector};
 use guanaco_core::atomic::{self, Update};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::Varying;
-use guanaco_core::{Number, Reach, Scope, same};
+use guanaco_core::{Number, Reach, MemoryScope, same};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 #[inline]
-pub fn fence<S: Scope>() {
+pub fn fence<S: MemoryScope>() {
     if S::REACH != Reach::Block {
         std::sync::atomic::fence(SeqCst);
     }

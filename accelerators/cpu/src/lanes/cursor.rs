@@ -9,7 +9,7 @@ use guanaco_core::field::{Field, blank};
 use guanaco_core::intrinsic::table::{add, mul, ne};
 use guanaco_core::lanes::shape::{self, Form, Join};
 use guanaco_core::lanes::{Leaves, Offsets};
-use guanaco_core::{Index, Indexed, Kind, Number, Primitive, Reach, Readable, Scope, Site, Value};
+use guanaco_core::{Index, Indexed, Kind, Number, Primitive, Reach, Readable, MemoryScope, Site, Value};
 use std::marker::PhantomData;
 
 /// Where a `T` is, for each lane. Those that are on are within the memory.
@@ -143,7 +143,7 @@ impl<T: Number, A: Access, S: Shape> Cursor<T, A, S> {
     /// # Safety
     /// The memory is writable, unless the update only loads.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn atomic<Among: Scope>(
+    pub unsafe fn atomic<Among: MemoryScope>(
         self,
         group: Group<impl Isa>,
         mask: Mask,

@@ -7,7 +7,7 @@ use super::round::Meeting;
 use super::view::note;
 use super::warp::Request;
 use guanaco_core::atomic::{self, Update};
-use guanaco_core::{Acc, Index, Number, Scope, Site, Value};
+use guanaco_core::{Acc, Index, Number, MemoryScope, Site, Value};
 use std::panic::Location;
 
 impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
@@ -57,7 +57,7 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
         mark(true);
     }
 
-    pub fn fence<S: Scope>(&self) {
+    pub fn fence<S: MemoryScope>(&self) {
         if self.is_watched() {
             self.0.worker.launch().shadows.borrow_mut().order.fence(self.0.block, self.0.thread, S::REACH);
         }
@@ -67,7 +67,7 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
     ///
     /// # Safety
     /// The place is in a view, and writable unless the update only loads.
-    pub unsafe fn atomic<S: Scope, T: Number>(
+    pub unsafe fn atomic<S: MemoryScope, T: Number>(
         &self,
         update: Update,
         place: *const T,
