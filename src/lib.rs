@@ -19,19 +19,19 @@ pub use guanaco_core::{
     Queue, Ranges, Readable, Real, Region, Result, Scope, Site, Thread, ThreadAt, Threads, U1, U2, U3, U4,
     UnitOf, Value, Vector, WorkDiv,
 };
-pub use guanaco_core::{AtomicOps, BlockOps, MemoryScope, System, WarpOps};
+pub use guanaco_core::{AtomicOps, BlockOps, Domain, MemoryScope, Shared, System, View, ViewMut, WarpOps};
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
 pub use guanaco_macros::{Arguments, Value, device, kernel};
 
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
-    pub use crate::System;
     pub use crate::{
         Acc, AnyDevice, Arguments, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid,
         Index, Integer, Number, Queue, Real, Region, Serial, Thread, Threaded, Threads, U1, U2, U3, U4,
         Value, Vector, WorkDiv, device, function, kernel,
     };
+    pub use crate::{Shared, System, View, ViewMut};
 }
 
 /// What the macros' output names. It can change in any release.

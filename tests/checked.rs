@@ -311,3 +311,70 @@ fn warps_are_as_wide_as_asked() -> Result<()> {
     assert!(launch(48).is_err_and(|error| error.to_string().contains("32 or 64")));
     Ok(())
 }
+
+#[kernel]
+fn hand_over<A: Acc<Dim = U1>>(acc: &A, cells: &mut [u32], bug: u32) {
+    let mut tile = acc.shared::<u32, 64>();
+    let t = acc.thread_idx();
+    match bug {
+        0 => _ = acc.atomic_add::<Block>(&mut cells[0], 1), // narrow scope
+        1 => {
+            acc.atomic_add(&mut cells[0], 1); // counted
+            tile[t] = cells[0]; // plain read
+        }
+        2 | 3 => {
+            tile[t] = acc.shuffle_xor(1, 1); // own slot
+            if bug == 2 {
+                acc.warp_any(true);
+            } else {
+                acc.sync_warp();
+            }
+            cells[acc.global_idx()] = tile[t ^ if bug == 2 { 1 } else { 32 }]; // other's slot
+        }
+        _ if t > 0 => {}
+        _ if acc.block_idx() == 0 => {
+            cells[1] = 7; // message
+            match bug {
+                4 => {}
+                5 => acc.fence::<Block>(),
+                _ => acc.fence(),
+            }
+            acc.atomic_exchange(&mut cells[0], 1);
+            if bug == 6 {
+                cells[1] += 1; // afterthought
+            }
+        }
+        _ => {
+            if bug == 7 {
+                acc.fence();
+            }
+            acc.atomic_load(&cells[0]);
+            if bug != 7 {
+                acc.fence();
+            }
+            tile[0] = cells[1]; // receipt
+        }
+    }
+}
+
+#[test]
+fn only_the_right_atomics_fences_and_warp_barriers_order_accesses() -> Result<()> {
+    let expected = [
+        ("narrow scope", "narrow scope"),
+        ("counted", "plain read"),
+        ("other's slot", "own slot"),
+        ("own slot", "other's slot"),
+        ("receipt", "message"),
+        ("receipt", "message"),
+        ("receipt", "afterthought"),
+        ("receipt", "message"),
+    ];
+    let (queue, division) = (Queue::new(&Checked::open(0)?)?, WorkDiv::new([2], [64], [1]));
+    let mut cells = queue.zeros(128)?;
+    for (bug, (one, another)) in (0..).zip(expected) {
+        let race = fault(queue.launch(division, hand_over(&mut cells, bug)));
+        let lines = [race.site.line, race.other.as_ref().expect("a race has two parties").site.line];
+        assert!(lines.contains(&line_of(one)) && lines.contains(&line_of(another)), "bug {bug}: {race}");
+    }
+    queue.launch(division, hand_over(&mut cells, 99))
+}

@@ -3,8 +3,7 @@
 use crate::backend::Address;
 use crate::lanes::{Sink, Supply};
 use crate::memory::Access;
-use crate::{Buffer, BufferView, BufferViewMut, Device, Dim, Element, HostBuffer};
-use crate::{Primitive, Readable, Region, Result, Value};
+use crate::{Device, Dim, Element, Primitive, Readable, Region, Result, Value};
 use smallvec::SmallVec;
 
 /// A launch's arguments, in order, and the memory that they reach. Most kernels' need no allocation.
@@ -110,51 +109,26 @@ impl<T: Element, D: Device> Bind<D> for &mut Region<T, D> {
     }
 }
 
-/// What a kernel's read-only view of `N` dimensions is called with.
-///
-/// A parameter of type `&Region<T, D, N>` takes a reference to each of these too, and reborrows it.
-///
-/// # Safety
-/// It appends a slice of `T` from the first element to the last, and then the extent and the strides in elements,
-/// each a `Vector<usize, N>`. The slice's other elements, between the rows, may be in use elsewhere.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a buffer or a view with this kernel's elements and dimensions"
-)]
-pub unsafe trait ViewArgument<T, N: Dim, D: Device> {
-    /// Appends its arguments, unless it is on another device.
+/// What a kernel's `View` or `ViewMut` is called with.
+pub trait BindView<D: Device> {
+    /// Appends a slice from the first element to the last, and then the extent and the strides in elements, unless it
+    /// is on another device. The slice's other elements, between the rows, may be in use elsewhere.
     fn bind_view<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()>;
 }
 
-/// What a kernel's writable view of `N` dimensions is called with, as is a `&mut Region<T, D, N>`.
-///
-/// # Safety
-/// As for [`ViewArgument`], and it has the view's elements exclusively.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a writable buffer or view with this kernel's elements and dimensions"
-)]
-pub unsafe trait ViewMutArgument<T, N: Dim, D: Device> {
-    /// Appends its arguments, unless it is on another device.
-    fn bind_view_mut<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()>;
+impl<T: Readable, D: Device, N: Dim> BindView<D> for &Region<T, D, N> {
+    #[inline(never)]
+    fn bind_view<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
+        list.push_view::<T, D, N>(self, false, device)
+    }
 }
 
-macro_rules! views {
-    ($trait:ident $method:ident $bound:ident $writes:literal: $($holder:ty),*) => {$(
-        // SAFETY: `push_view` appends those three, and only exclusive borrows are listed as writable.
-        unsafe impl<T: $bound, N: Dim, D: Device> $trait<T, N, D> for $holder {
-            #[inline(never)]
-            fn $method<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
-                list.push_view::<T, D, N>(self, $writes, device)
-            }
-        }
-    )*};
+impl<T: Element, D: Device, N: Dim> BindView<D> for &mut Region<T, D, N> {
+    #[inline(never)]
+    fn bind_view<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
+        list.push_view::<T, D, N>(self, true, device)
+    }
 }
-
-views!(ViewArgument bind_view Readable false:
-    &Region<T, D, N>, &Buffer<T, D, N>, &HostBuffer<T, D, N>,
-    BufferView<'_, T, D, N>, &BufferView<'_, T, D, N>, &BufferViewMut<'_, T, D, N>);
-views!(ViewMutArgument bind_view_mut Element true:
-    &mut Region<T, D, N>, &mut Buffer<T, D, N>, &mut HostBuffer<T, D, N>,
-    BufferViewMut<'_, T, D, N>, &mut BufferViewMut<'_, T, D, N>);
 
 /// A struct that holds slices, which a kernel takes as one parameter. Derive it; do not write it.
 ///

@@ -6,6 +6,7 @@ use crate::{Device, Extents, Result};
 use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
 /// A kernel with its arguments bound, ready for [`Queue::launch`](crate::Queue::launch). Calling a
 /// `#[kernel]` function makes one.
@@ -127,6 +128,8 @@ pub struct Job<'a> {
     pub arguments: &'a [*mut [u8]],
     /// The widest vectors that may be used, in bits.
     pub vector_bits: u32,
+    /// Whether any of its blocks has.
+    pub has_failed: &'a AtomicBool,
 }
 
 // SAFETY: the pointers are to `Sync` values, or to buffers that lane code accesses in ways that may race.

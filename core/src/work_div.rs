@@ -53,6 +53,7 @@ impl<D: Dim> WorkDiv<D> {
             blocks: padded(&self.blocks),
             threads: padded(&self.threads),
             elems: padded(&self.elems),
+            is_cooperative: false,
         }))
     }
 }
@@ -71,6 +72,8 @@ pub struct Extents {
     pub blocks: [usize; MAX_DIMS],
     pub threads: [usize; MAX_DIMS],
     pub elems: [usize; MAX_DIMS],
+    /// Whether the blocks can wait for each other.
+    pub is_cooperative: bool,
 }
 
 impl Extents {

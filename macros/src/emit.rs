@@ -64,11 +64,12 @@ impl Operand {
 }
 
 impl Function {
-    /// What each product of the tree starts with. `shared` gives the array with these generics and this number, and
+    /// What each product of the tree starts with. `shared` makes a call that gives a shared array, and
     /// the function `table` makes a memory of a slice.
     pub fn preamble(
         &self,
-        shared: impl Fn(&TokenStream, usize) -> TokenStream,
+        owner: &TokenStream,
+        shared: impl Fn(TokenStream) -> TokenStream,
         table: TokenStream,
     ) -> TokenStream {
         let memories = self.memories.iter().enumerate().filter_map(|(nth, memory)| {
@@ -80,7 +81,8 @@ impl Function {
                         let #name = &#path; let #name = unsafe { #table(&#name[..]) };));
                 }
                 Origin::Parameter => return None,
-                Origin::Shared(generics) => shared(generics, nth),
+                Origin::Shared(generics) => shared(quote!(shared::<#owner, #generics>(#nth))),
+                Origin::SizedAtLaunch(size) => shared(quote!(sized_at_launch::<#owner, _>(#nth, #size))),
                 Origin::Field(fields, member) => quote!(#fields.0.#member),
             };
             Some(quote!(let #name = #value;))

@@ -73,6 +73,12 @@ primitives! {
         |_block, _crowd| lanes::constant(()).stored(),
     }
 
+    sync_grid() -> (), waits true {
+        |builder| builder.sync_grid(),
+        |acc, _path| acc.sync_grid(),
+        |_block, _crowd| together::sync_grid()?,
+    }
+
     count(condition: bool) -> u32, waits true {
         |builder| builder.count(condition),
         |acc, _path| acc.count(condition),

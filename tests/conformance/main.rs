@@ -41,3 +41,4 @@ mod structs;
 mod tables;
 mod tested_device;
 mod together;
+mod views;

@@ -13,7 +13,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 static COMPILER: LazyLock<Result<Compiler, String>> = LazyLock::new(|| Compiler::new(90));
-static COMPILED: LazyLock<Kernels<()>> = LazyLock::new(|| Kernels::new(CudaDriver::DIALECT, 48 << 10));
+static COMPILED: LazyLock<Kernels<()>> = LazyLock::new(|| Kernels::new(CudaDriver::DIALECT, 227 << 10));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tested {

@@ -11,9 +11,14 @@ thread_local! {
     static IDLE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
 }
 
-pub fn run(work: impl FnOnce() -> Result<()>) -> Result<()> {
+/// This thread's own, unless that is in use.
+pub fn take() -> Result<DefaultStack> {
     let stack = IDLE.try_with(Cell::take).ok().flatten().map_or_else(|| DefaultStack::new(BYTES), Ok);
-    let mut stack = stack.map_err(|_| Error::OutOfMemory { bytes: BYTES as u128 })?;
+    stack.map_err(|_| Error::OutOfMemory { bytes: BYTES as u128 })
+}
+
+pub fn run(work: impl FnOnce() -> Result<()>) -> Result<()> {
+    let mut stack = take()?;
     let outcome = corosensei::on_stack(&mut stack, work);
     // A thread that is ending has nowhere to keep it.
     let _ = IDLE.try_with(|idle| idle.set(Some(stack)));

@@ -1,6 +1,7 @@
 //! The CPU accelerators of guanaco, on which a vector lane is a thread. Depend on `guanaco` instead.
 
 mod checked;
+mod cooperative;
 mod deep_stack;
 mod host;
 mod memory;

@@ -57,6 +57,8 @@ impl Deref for Borrowed {
 }
 
 impl Drop for Borrowed {
+    // A cooperative block may end on another thread, so its code must not keep the address of this one's `IDLE`.
+    #[inline(never)]
     fn drop(&mut self) {
         // A thread that is ending has nowhere to keep it.
         let _ = IDLE.try_with(|idle| idle.set(self.0.take()));
@@ -64,6 +66,7 @@ impl Drop for Borrowed {
 }
 
 impl Scratch {
+    #[inline(never)]
     pub fn borrow(extents: &Extents) -> Borrowed {
         let mut scratch = IDLE.try_with(Cell::take).ok().flatten().unwrap_or_default();
         scratch.shared.get_mut().clear();

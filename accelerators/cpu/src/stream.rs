@@ -1,5 +1,5 @@
 use crate::memory::{POOL, total_and_free};
-use crate::{InstructionSet, deep_stack, scalar};
+use crate::{InstructionSet, cooperative, deep_stack, scalar};
 use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Backend, Offload, Pool, Stream};
 use guanaco_core::kernel::{Job, Needs, Products};
@@ -7,6 +7,7 @@ use guanaco_core::{Extents, Level, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Runs the blocks with these numbers.
 pub type RunBlocks<'a> = &'a (dyn Fn(Range<usize>) -> Result<()> + Sync);
@@ -44,9 +45,15 @@ impl<D: Schedule> Runner for D {
             // SAFETY: the caller's promise.
             return unsafe { run_scalar(kernel, extents, arguments, scalar::Settings::UNWATCHED) };
         };
-        let job = Job { extents, arguments, vector_bits: self.widest() as u32 };
+        let (has_failed, blocks) = (&AtomicBool::new(false), extents.count(Level::Blocks));
+        let job = Job { extents, arguments, vector_bits: self.widest() as u32, has_failed };
         // SAFETY: the caller's promise.
-        D::spread(extents.count(Level::Blocks), &|blocks| deep_stack::run(|| unsafe { run(&job, blocks) }))
+        let run = |blocks| unsafe { run(&job, blocks) }.inspect_err(|_| has_failed.store(true, Relaxed));
+        if extents.is_cooperative {
+            cooperative::run::<D>(blocks, &run)
+        } else {
+            D::spread(blocks, &|blocks| deep_stack::run(|| run(blocks)))
+        }
     }
 }
 
@@ -110,6 +117,9 @@ impl<D: Runner> Stream for OnHost<D> {
         extents: &Extents,
         arguments: &[Argument<'_>],
     ) -> Result<()> {
+        if extents.is_cooperative {
+            cooperative::check(kernel.name, extents)?;
+        }
         let pointers: SmallVec<[_; 16]> = arguments.iter().map(pointer).collect();
         // SAFETY: the caller vouches for the arguments and the extents, and they outlive this call.
         unsafe { self.0.run(kernel, extents, &pointers) }

@@ -28,7 +28,7 @@ impl<D: Driver> Opened<D> {
         let (driver, total) = (&*Box::leak(Box::new(driver)), properties.total_memory);
         Ok(Self {
             driver,
-            kernels: Kernels::new(D::DIALECT, properties.max_shared_bytes),
+            kernels: Kernels::new(D::DIALECT, properties.max_opt_in_shared_bytes),
             pool: Pool::new(DeviceMemory::new(driver).map_err(|error| error.to_string())?, total),
             host_pool: Pool::new(PinnedMemory(driver), total),
             ordinal,

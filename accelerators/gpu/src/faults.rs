@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
 /// The most primitives in the message of a fault.
 pub const MOST_VALUES: usize = 256;
 
-/// The C++ side. `state[0]` is the claim, and `state[1]` the last launch to fault.
+/// The C++ side. `state[0]` is the claim, `state[1]` the last launch to fault, and `state[2]` the grid's barrier.
 pub const CPP: &str = "\
 struct Origin { u64 launch, check, block[4], thread[4]; };
 struct Report { u64 ready; Origin origin; u64 values[256]; };
@@ -46,7 +46,7 @@ struct Details {
     values: [u64; MOST_VALUES],
 }
 
-const STATE_BYTES: usize = 2 * size_of::<u64>();
+const STATE_BYTES: usize = 3 * size_of::<u64>();
 
 /// One stream's faults.
 pub struct Faults<D: Driver> {

@@ -1,6 +1,7 @@
 //! Compiles each kernel for the launches that it gets, and keeps the results.
 
 use crate::analysis::Facts;
+use crate::cpp::SharedBytes;
 use crate::launch::Geometry;
 use crate::{Dialect, Launch, cpp, faults};
 use guanaco_core::ir::{Builder, Program, Word};
@@ -36,6 +37,7 @@ pub struct Selected<F> {
     /// What its faults and lines call the kernel.
     pub(crate) number: usize,
     pub(crate) prints: bool,
+    pub(crate) dynamic_shared_bytes: usize,
 }
 
 /// One kernel, for one geometry.
@@ -68,10 +70,17 @@ impl<F: Copy> Kernels<F> {
         load: &dyn Fn(&str) -> Result<F>,
     ) -> Result<Selected<F>> {
         let kernel = self.compiled(code, launch)?;
+        let shared = SharedBytes::of(&kernel.program, &launch.words, launch.extents.count(Level::Threads));
+        within_limit(code, "bytes of shared memory", shared.total(), self.max_shared_bytes)?;
         let compile =
             |facts: &Facts| load(&cpp::source(&kernel.program, launch.geometry(), facts, self.dialect));
         let function = kernel.variant(launch, &compile)?;
-        Ok(Selected { function, number: kernel.number, prints: !kernel.program.prints.is_empty() })
+        Ok(Selected {
+            function,
+            number: kernel.number,
+            prints: !kernel.program.prints.is_empty(),
+            dynamic_shared_bytes: shared.dynamic,
+        })
     }
 
     pub(crate) fn program(&self, number: usize) -> Arc<Program> {
@@ -92,14 +101,8 @@ impl<F: Copy> Kernels<F> {
         });
         let program = Arc::clone(&programs[number].1);
         let reported = program.checks.iter().map(|(_, report)| report.values.len()).max();
-        let needs = [
-            ("numbers in one panic message", reported.unwrap_or(0), faults::MOST_VALUES),
-            ("bytes of shared memory", program.shared_bytes(), self.max_shared_bytes),
-            ("words of arguments", program.words.len(), MOST_WORDS),
-        ];
-        if let Some((resource, needed, limit)) = needs.into_iter().find(|(_, needed, limit)| needed > limit) {
-            return Err(Error::KernelTooLarge { kernel: program.name, resource, needed, limit });
-        }
+        within_limit(described, "numbers in one panic message", reported.unwrap_or(0), faults::MOST_VALUES)?;
+        within_limit(described, "words of arguments", program.words.len(), MOST_WORDS)?;
         let (always, variants) = (
             Facts::of(&program, geometry, None),
             Variants { compiled: Vec::new(), general: None, last_analysed: None },
@@ -107,6 +110,19 @@ impl<F: Copy> Kernels<F> {
         let kernel = Arc::new(Compiled { number, program, always, variants: Mutex::new(variants) });
         by_launch.insert((code, geometry), Arc::clone(&kernel));
         Ok(kernel)
+    }
+}
+
+pub(crate) fn within_limit(
+    code: &Products,
+    resource: &'static str,
+    needed: usize,
+    limit: usize,
+) -> Result<()> {
+    if needed > limit {
+        Err(Error::KernelTooLarge { kernel: code.name, resource, needed, limit })
+    } else {
+        Ok(())
     }
 }
 

@@ -20,6 +20,7 @@ pub(crate) struct Geometry {
     pub single_elements: bool,
     /// Whether the driver's grid is one long row, from which a block works out its position.
     pub flat_grid: bool,
+    pub is_cooperative: bool,
 }
 
 impl Launch {
@@ -36,9 +37,14 @@ impl Launch {
     }
 
     pub(crate) fn geometry(&self) -> Geometry {
-        let Extents { dims, blocks, threads, .. } = self.extents;
+        let Extents { dims, blocks, threads, is_cooperative, .. } = self.extents;
         let flat_grid = dims > 3 || blocks[..dims - 1].iter().any(|&len| len > MOST_BLOCKS_ON_LATER_AXES);
-        Geometry { threads, single_elements: self.extents.count(Level::Elems) == 1, flat_grid }
+        Geometry {
+            threads,
+            single_elements: self.extents.count(Level::Elems) == 1,
+            flat_grid,
+            is_cooperative,
+        }
     }
 
     /// The driver's grid, whose first axis is the fastest.

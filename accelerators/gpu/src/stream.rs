@@ -1,11 +1,12 @@
 use crate::faults::Faults;
+use crate::kernels::within_limit;
 use crate::log::Log;
 use crate::raw_stream::RawStream;
 use crate::{Driver, Gpu, Grid, Launch, Selected};
 use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Rows, Stream};
 use guanaco_core::kernel::Products;
-use guanaco_core::{Extents, Level, Result};
+use guanaco_core::{Device, Extents, Level, Result};
 use std::sync::Arc;
 
 /// A queue's stream on a GPU, with what carries its kernels' faults and lines back.
@@ -39,7 +40,8 @@ impl<D: Driver> GpuStream<D> {
         // A narrow parameter is the low bytes of its word.
         let mut parameters: Vec<_> = words.iter_mut().map(|word| (&raw mut *word).cast()).collect();
         let threads = extents.count(Level::Threads) as u32;
-        let grid = Grid { blocks, threads, dynamic_shared_bytes: 0, is_cooperative: false };
+        let (dynamic_shared_bytes, is_cooperative) = (kernel.dynamic_shared_bytes, extents.is_cooperative);
+        let grid = Grid { blocks, threads, dynamic_shared_bytes, is_cooperative };
         // SAFETY: these are the parameters that the generator declares, in its order.
         unsafe { self.raw.driver.launch(self.raw.handle, kernel.function, grid, &mut parameters) }
     }
@@ -55,6 +57,13 @@ impl<D: Driver> Stream for GpuStream<D> {
         let launch = Launch::new(extents, arguments);
         let load = |source: &str| self.raw.driver.load(code.name, source);
         let kernel = self.device.0.kernels.select(code, &launch, &load)?;
+        if extents.is_cooperative {
+            let threads = extents.count(Level::Threads) as u32;
+            let resident =
+                self.raw.driver.resident_blocks(kernel.function, threads, kernel.dynamic_shared_bytes)?;
+            let limit = resident * self.device.properties().multiprocessors;
+            within_limit(code, "blocks at once", extents.count(Level::Blocks), limit)?;
+        }
         // SAFETY: the trait's contract, and it was selected for this launch.
         let enqueue = |log| unsafe { self.enqueue(&kernel, launch, log) };
         if kernel.prints { self.log.written_by(|log| enqueue(Some(log))) } else { enqueue(None) }

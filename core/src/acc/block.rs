@@ -13,6 +13,12 @@ operations! {
         /// The same, and gives whether `condition` holds in any thread.
         fn sync_block_any(condition: bool) -> bool;
 
+        /// Waits for every block that has not ended. Afterwards each thread sees what the whole grid wrote. It is a fault
+        /// unless the launch [is cooperative](Self::is_cooperative).
+        fn sync_grid();
+        /// Whether the kernel was started by [`launch_cooperative`](crate::Queue::launch_cooperative). This is no barrier.
+        fn is_cooperative() -> bool;
+
         /// The threads' values, combined in thread order by a `#[device]` function that need not commute.
         fn block_reduce<T: Element>(value: T, combine: impl Fn(T, T) -> T) -> T;
         /// The same, of the threads up to and including this one.

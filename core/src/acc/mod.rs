@@ -18,12 +18,16 @@ mod atomics;
 mod block;
 mod domain;
 mod levels;
+mod shared;
+mod view;
 mod warp;
 
 pub use atomics::AtomicOps;
 pub use block::BlockOps;
 pub use domain::{BAD_DOMAIN, Domain};
 pub use levels::*;
+pub use shared::Shared;
+pub use view::{View, ViewMut};
 pub use warp::WarpOps;
 
 use crate::{Device, Dim, Element, Index, Vector};

@@ -7,7 +7,7 @@ use super::typed::sym;
 use super::{Builder, Expr, Memory, MemoryId, Space, Sym, Word};
 use crate::arguments::{Receiver, Scalars};
 use crate::intrinsic::Op;
-use crate::{Element, Index, Indexed, Kind, Readable, Site, Start, Value};
+use crate::{Element, Index, Indexed, Kind, Level, Readable, Shared, Site, Start, Value};
 use std::any::TypeId;
 use std::marker::PhantomData;
 
@@ -89,6 +89,22 @@ impl Builder {
             .unwrap_or_else(|| self.memory::<T>(Space::Shared { bytes: size_of::<[T; N]>() }));
         self.shared.insert(key, memory);
         Slice(memory, self.constant(N), PhantomData)
+    }
+
+    /// The array of a `Shared` parameter. A launch checks that its length does not overflow.
+    pub fn sized_at_launch<Owner, T: Element>(&mut self, _: usize, size: Sym<Shared<T>>) -> Slice<T> {
+        let [for_block, per_thread] = self.primitives(size.0)[..] else {
+            unreachable!("a size is two numbers")
+        };
+        let Expr::Word(word) = *self.program.expr(for_block) else { unreachable!("a size is a parameter") };
+        let threads = self.linear_geometry(&[Level::Threads], false);
+        let for_threads = self.scalar(Kind::U64, Expr::Apply(Op::mul, vec![per_thread, threads]));
+        let len = self.typed(Expr::Apply(Op::add, vec![for_threads, for_block]));
+        Slice(
+            self.memory::<T>(Space::SizedAtLaunch { word, element_bytes: size_of::<T>() }),
+            len,
+            PhantomData,
+        )
     }
 
     /// Equal tables are one memory, however often a helper that names one is inlined.

@@ -76,6 +76,8 @@ pub struct Program {
     pub checks: Vec<(Site, Report<Cause>)>,
     /// Each place that prints, and what.
     pub prints: Vec<Report<Line>>,
+    /// Whether it has a [`Stmt::GridBarrier`].
+    pub waits_for_grid: bool,
     /// The statements.
     pub body: Vec<Stmt>,
 }
@@ -89,15 +91,6 @@ impl Program {
     /// A value's kind, if it is a primitive.
     pub fn kind(&self, value: ValueId) -> Option<Kind> {
         self.values[value.0].0.kind()
-    }
-
-    /// The size of all shared arrays.
-    pub fn shared_bytes(&self) -> usize {
-        let bytes = |memory: &Memory| match memory.space {
-            Space::Shared { bytes } => bytes,
-            Space::ReadOnly | Space::Writable => 0,
-        };
-        self.memories.iter().map(bytes).fold(0, usize::saturating_add)
     }
 }
 
@@ -124,7 +117,14 @@ pub struct Memory {
 pub enum Space {
     ReadOnly,
     Writable,
-    Shared { bytes: usize },
+    Shared {
+        bytes: usize,
+    },
+    /// Shared, with as many elements as this word says, and as the next says for each thread.
+    SizedAtLaunch {
+        word: usize,
+        element_bytes: usize,
+    },
 }
 
 /// How a value is computed. None of these faults: a [`Stmt::Check`] comes first.
@@ -142,6 +142,8 @@ pub enum Expr {
     Extent(Level, usize),
     /// The threads in a warp.
     WarpSize,
+    /// Whether the blocks can wait for each other.
+    IsCooperative,
     /// An intrinsic.
     Apply(Op, Vec<ValueId>),
     /// `value as` this value's type.
@@ -195,6 +197,7 @@ impl Expr {
             | Self::Word(_)
             | Self::Position(..)
             | Self::Extent(..)
+            | Self::IsCooperative
             | Self::WarpSize => {
                 vec![]
             }
@@ -233,6 +236,8 @@ pub enum Stmt {
     },
     Barrier,
     WarpBarrier,
+    /// Reached only in a cooperative launch.
+    GridBarrier,
     Fence(Reach),
     If {
         condition: ValueId,

@@ -6,7 +6,8 @@ use super::cursor::Cursor;
 use super::typed::sym;
 use super::{Builder, Expr, Stmt, Sym};
 use crate::atomic::{self, Update};
-use crate::{Number, MemoryScope, Value};
+use crate::{MemoryScope, Number, Value};
+use std::marker::PhantomData;
 
 impl Builder {
     pub fn atomic<S: MemoryScope, T: Number>(
@@ -38,6 +39,16 @@ impl Builder {
 
     pub fn sync_warp(&mut self) -> Sym<()> {
         self.push(Stmt::WarpBarrier);
+        self.zeroed()
+    }
+
+    pub fn is_cooperative<A, I>(&mut self, _: PhantomData<A>) -> Sym<bool> {
+        self.typed(Expr::IsCooperative)
+    }
+
+    pub fn sync_grid(&mut self) -> Sym<()> {
+        self.program.waits_for_grid = true;
+        self.push(Stmt::GridBarrier);
         self.zeroed()
     }
 

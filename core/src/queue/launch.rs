@@ -16,7 +16,20 @@ impl<D: Device> Queue<D> {
         let mut list = List::new();
         kernel.bind(&self.device, &mut list)?;
         // SAFETY: these are the kernel's own arguments, dimensions and index type.
-        unsafe { self.submit(kernel.products(), &list, &division, I::KIND) }
+        unsafe { self.submit(kernel.products(), &list, &division, I::KIND, false) }
+    }
+
+    /// Runs a kernel whose blocks wait for each other, with [`sync_grid`](crate::BlockOps::sync_grid). All must fit on the
+    /// device at once.
+    pub fn launch_cooperative<N: Dim, I: Index>(
+        &self,
+        division: WorkDiv<N>,
+        kernel: impl Kernel<Acc = On<D, N, I>, Device = D>,
+    ) -> Result<()> {
+        let mut list = List::new();
+        kernel.bind(&self.device, &mut list)?;
+        // SAFETY: these are the kernel's own arguments, dimensions and index type.
+        unsafe { self.submit(kernel.products(), &list, &division, I::KIND, true) }
     }
 
     /// Apart, so that it is compiled once, and not for each kernel.
@@ -30,9 +43,11 @@ impl<D: Device> Queue<D> {
         list: &List<'_>,
         division: &WorkDiv<N>,
         index: Kind,
+        is_cooperative: bool,
     ) -> Result<()> {
         let Some(extents) = division.checked(self.device.properties(), index)? else { return Ok(()) };
-        Launch { kernel, extents: &extents, arguments: &list.arguments }.submit(&self.timeline, list)
+        Launch { kernel, extents: &Extents { is_cooperative, ..extents }, arguments: &list.arguments }
+            .submit(&self.timeline, list)
     }
 }
 

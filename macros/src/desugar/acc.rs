@@ -26,6 +26,13 @@ pub fn spelled_out(call: &ExprMethodCall, index: &TokenStream) -> Option<Expr> {
         "warp_idx" => parse_quote_spanned!(span=> (#acc.thread_idx() / #acc.warp_size())),
         "once_per_block" => parse_quote_spanned!(span=> (#acc.thread_idx() == #zero)),
         "once_per_grid" => parse_quote_spanned!(span=> (#acc.global_idx() == #zero)),
+        "sync_grid" => {
+            let assert = format_ident!("assert", span = method.span());
+            parse_quote_spanned!(span=> {
+                #assert!(#acc.is_cooperative(), "blocks can wait for each other only in `launch_cooperative`");
+                #Rt::together::#method(#acc #(, #arguments)*)
+            })
+        }
         "blocks" if args.len() == 1 => {
             parse_quote_spanned!(span=> (#acc.block_idx()..#args).step_by(#acc.block_count()))
         }

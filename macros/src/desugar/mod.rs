@@ -3,11 +3,13 @@
 mod acc;
 mod iterators;
 mod macros;
+mod views;
 
 pub use macros::{macro_arguments, matches_arguments};
+pub use views::METHODS as VIEW_METHODS;
 
 use crate::parse::signature::{self, ParameterKind};
-use crate::parse::{bare, referent};
+use crate::parse::{bare, is_among, referent};
 use macros::expand;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -30,7 +32,8 @@ pub fn function(written: &ItemFn) -> Result<ItemFn> {
     let mut desugarer =
         Desugarer { error: None, names: borrowed.collect(), accelerators: accelerators.collect() };
     desugarer.visit_block_mut(&mut function.block);
-    desugarer.error.map_or(Ok(function), Err)
+    desugarer.error.map_or(Ok(()), Err)?;
+    views::flatten(&mut function).map(|()| function)
 }
 
 fn borrowed(pattern: &Pat, is_mutable: Option<bool>) -> Option<(Ident, Option<bool>)> {
@@ -104,6 +107,9 @@ impl VisitMut for Desugarer {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Const(_) => return,
+            Expr::MethodCall(call) if is_among(VIEW_METHODS, &call.method.to_string()) => {
+                return self.error = Some(Error::new_spanned(&call.method, "kernels reserve this name"));
+            }
             Expr::Macro(call) if call.mac.path.segments[0].ident == "__formatted" => return,
             Expr::Macro(call) => match expand(&call.mac) {
                 Ok(expanded) => *expr = expanded,

@@ -13,10 +13,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
     let mut function = function.clone();
     passes::lower(&mut function);
     let emitter = Emitter { function: &function, mutable: tree::assigned(&function.body), index };
-    let preamble = function.preamble(
-        |generics, nth| quote!(__builder.shared::<#owner, #generics>(#nth)),
-        quote!(__builder.table),
-    );
+    let preamble = function.preamble(owner, |call| quote!(__builder.#call), quote!(__builder.table));
     let (stmts, result) = (emitter.stmts(&function.body), function.result);
     match (index, result) {
         (Some(_), Some(result)) => {

@@ -1,12 +1,12 @@
 //! A kernel's parameters, from the host's call to each product.
 
 use crate::emit::Rt;
-use crate::parse::signature::{Parameter, ParameterKind};
+use crate::parse::signature::{self, Parameter, ParameterKind, ViewType};
 use crate::tree::{Function, Operand};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Ident, Index, Pat};
+use syn::{FnArg, Ident, Index, Pat, Signature};
 
 /// Each parameter after `acc`, at each step of its way.
 #[derive(Default)]
@@ -25,51 +25,49 @@ pub struct Bound {
 }
 
 impl Bound {
-    pub fn of(parameters: &[Parameter], function: &Function, device: &TokenStream) -> Self {
-        let mut bound = Self::default();
-        for (at, (parameter, operand)) in parameters.iter().zip(&function.parameters).skip(1).enumerate() {
-            bound.add(at, parameter, *operand, device);
+    /// `parameters` are those of the desugared function, in which each view of the `host`'s has become three.
+    pub fn of(host: &Signature, parameters: &[Parameter], function: &Function, device: &TokenStream) -> Self {
+        let (mut bound, mut each) = (Self::default(), parameters.iter().zip(&function.parameters).skip(1));
+        for input in host.inputs.iter().skip(1) {
+            let view = if let FnArg::Typed(typed) = input { signature::view(&typed.ty) } else { None };
+            for (at, (parameter, operand)) in
+                each.by_ref().take(if view.is_some() { 3 } else { 1 }).enumerate()
+            {
+                bound.receive(parameter, *operand, view.is_some());
+                if at == 0 {
+                    bound.pass(parameter, view.as_ref(), device);
+                }
+            }
         }
         bound
     }
 
-    fn add(&mut self, at: usize, parameter: &Parameter, operand: Operand, device: &TokenStream) {
+    /// The host's side.
+    fn pass(&mut self, parameter: &Parameter, view: Option<&ViewType>, device: &TokenStream) {
         let given: Ident = match &parameter.pattern {
             Pat::Ident(name) => name.ident.clone(),
-            _ => format_ident!("argument{at}"),
+            _ => format_ident!("argument{}", self.held.len()),
         };
-        let span = parameter.pattern.span().resolved_at(Span::call_site());
-        let (field, receiver) = (Index::from(at), quote!(#Rt::arguments::Receiver));
-        let name = operand.memory().map_or_else(|| operand.tokens("v"), |memory| quote!(#memory));
-        let (mut held, mut bound) = (
-            quote!(#given),
-            quote_spanned!(span=> #Rt::arguments::Bind::bind(&__held.#field, __device, __list)?),
-        );
-        let (input, received, passed) = match &parameter.kind {
+        let (span, field) =
+            (parameter.pattern.span().resolved_at(Span::call_site()), Index::from(self.held.len()));
+        let bind = |function: TokenStream| quote_spanned!(span=> #Rt::arguments::#function(&__held.#field, __device, __list)?);
+        let (mut held, mut bound) = (quote!(#given), bind(quote!(Bind::bind)));
+        let input = match &parameter.kind {
             ParameterKind::Slice { element, writable } => {
-                let (borrow, take) =
-                    if *writable { (quote!(&mut), quote!(slice_mut)) } else { (quote!(&), quote!(slice)) };
-                (
-                    quote!(#borrow #Rt::Region<#element, #device>),
-                    quote!(unsafe { #receiver::#take::<#element>(__from) }),
-                    quote!(#name),
-                )
+                let (mutability, dim) =
+                    (writable.then(|| quote!(mut)), view.map(|view| &view.dim).into_iter());
+                if view.is_some() {
+                    bound = bind(quote!(BindView::bind_view));
+                }
+                quote!(&#mutability #Rt::Region<#element, #device #(, #dim)*>)
             }
             ParameterKind::Fields { ty, .. } => {
-                let arguments = quote!(<#ty as #Rt::arguments::Arguments>);
-                held = quote!(::core::convert::identity::<#arguments::Host<'_, #device>>(#given));
-                // SAFETY, of the copy: one thread has ended before the next is given these references.
-                let (received, passed) = (
-                    quote!(&unsafe { #Rt::arguments::Fields::<#ty, _>::receive(__from) }),
-                    quote!(unsafe { ::core::ptr::read(#name) }),
-                );
-                (super::derive::host_form(ty, device), received, passed)
+                held = quote!(::core::convert::identity::<<#ty as #Rt::arguments::Arguments>::Host<'_, #device>>(#given));
+                super::derive::host_form(ty, device)
             }
             ParameterKind::Value(ty) => {
-                let stored = operand.tokens("stored");
-                self.on_lanes.push(quote!(let #stored = #name.stored();));
                 bound = quote_spanned!(span=> #Rt::arguments::bind_value(&__held.#field, __list));
-                (quote!(#ty), quote!(unsafe { #receiver::value::<#ty>(__from) }), quote!(#name))
+                quote!(#ty)
             }
             ParameterKind::Acc { .. } | ParameterKind::Reference { .. } => {
                 unreachable!("these have been refused")
@@ -78,8 +76,34 @@ impl Bound {
         self.inputs.push(quote!(#given: #input));
         self.held.push(held);
         self.bound.push(bound);
+    }
+
+    /// The products' side.
+    fn receive(&mut self, parameter: &Parameter, operand: Operand, is_of_a_view: bool) {
+        let receiver = quote!(#Rt::arguments::Receiver);
+        let name = operand.memory().map_or_else(|| operand.tokens("v"), |memory| quote!(#memory));
+        let mut passed = quote!(#name);
+        self.received.push(match &parameter.kind {
+            ParameterKind::Slice { element, writable } => {
+                self.on_lanes.extend(is_of_a_view.then(|| quote!(let #name = #name.with_gaps();)));
+                let take = if *writable { quote!(slice_mut) } else { quote!(slice) };
+                quote!(unsafe { #receiver::#take::<#element>(__from) })
+            }
+            ParameterKind::Fields { ty, .. } => {
+                // SAFETY, of the copy: one thread has ended before the next is given these references.
+                passed = quote!(unsafe { ::core::ptr::read(#name) });
+                quote!(&unsafe { #Rt::arguments::Fields::<#ty, _>::receive(__from) })
+            }
+            ParameterKind::Value(ty) => {
+                let stored = operand.tokens("stored");
+                self.on_lanes.push(quote!(let #stored = #name.stored();));
+                quote!(unsafe { #receiver::value::<#ty>(__from) })
+            }
+            ParameterKind::Acc { .. } | ParameterKind::Reference { .. } => {
+                unreachable!("these have been refused")
+            }
+        });
         self.names.push(name);
-        self.received.push(received);
         self.passed.push(passed);
     }
 }

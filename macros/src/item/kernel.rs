@@ -2,7 +2,7 @@
 
 use super::binding::Bound;
 use super::twins::{Source, inlined};
-use super::{instance, quiet};
+use super::{instance, quiet, shared};
 use crate::emit::{self, Rt};
 use crate::parse::Role;
 use crate::parse::signature::{self, Parameter, ParameterKind};
@@ -32,7 +32,8 @@ fn with_named_types(written: &ItemFn) -> ItemFn {
 }
 
 pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
-    let named = with_named_types(original);
+    let mut named = with_named_types(original);
+    shared::declare(&mut named);
     check_signature(&named, &signature::parameters(&named.sig)?)?;
     let Source { written, parameters, function, .. } = Source::new(&named, Role::Kernel)?;
     let ParameterKind::Acc { ty: acc, index } = &parameters[0].kind else {
@@ -41,9 +42,9 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
     let device = quote!(<#acc as #Rt::Acc<#index>>::Device);
 
     let Bound { inputs, held, bound, names, received, passed, .. } =
-        Bound::of(&parameters, &function, &device);
+        Bound::of(&named.sig, &parameters, &function, &device);
 
-    let mut as_written = scalar::function(original)?;
+    let mut as_written = scalar::function(&shared::as_slices(original))?;
     let attributes = std::mem::take(&mut as_written.attrs);
     as_written.vis = Visibility::Inherited;
     let (declaration, instance) = instance(&written.sig.generics);
@@ -134,7 +135,7 @@ pub fn lane_code(named: &ItemFn) -> Result<TokenStream> {
     let ParameterKind::Acc { ty: acc, index } = &parameters[0].kind else {
         unreachable!("it has been checked")
     };
-    let Bound { names, received, on_lanes, .. } = Bound::of(&parameters, &function, &quote!(_));
+    let Bound { names, received, on_lanes, .. } = Bound::of(&named.sig, &parameters, &function, &quote!(_));
     let ((_, instance), (generics, _, clause)) =
         (instance(&written.sig.generics), written.sig.generics.split_for_impl());
     let (block, quiet, inlined) = (lanes::body(&function, Some(index), &instance), quiet(), inlined());
@@ -176,7 +177,7 @@ fn check_signature(written: &ItemFn, parameters: &[Parameter]) -> Result<()> {
                 "a kernel takes a struct of arguments by value"
             }
             ParameterKind::Reference { .. } => {
-                "a kernel takes a buffer as `&[T]` or `&mut [T]`, and anything else by value"
+                "a kernel takes a buffer as `&[T]` or `&mut [T]`, and a view or anything else by value"
             }
             _ => continue,
         };

@@ -9,6 +9,7 @@ mod library;
 mod methods;
 mod numeric;
 mod operators;
+mod shared;
 mod twins;
 
 pub use derive::{arguments, enumeration, structure};

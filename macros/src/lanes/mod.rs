@@ -65,10 +65,8 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
             (emitter.tie_parameters("v"), emitter.whole_group(), function.result.map(|var| var.named("v")))
         }
     };
-    let preamble = function.preamble(
-        |generics, nth| quote!(unsafe { __block.shared::<#owner, #generics>(#nth) }?),
-        quote!(__lanes::Memory::table),
-    );
+    let preamble =
+        function.preamble(owner, |call| quote!(unsafe { __block.#call }?), quote!(__lanes::Memory::table));
     let Witnesses { shapes, types } = emitter.witnesses;
     let (shapes, types) =
         (shapes.iter().map(|var| var.named("shape")), types.iter().map(|var| var.named("type")));

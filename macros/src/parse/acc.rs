@@ -1,12 +1,15 @@
 //! Calls to the methods of `acc`.
 
-use super::{Parser, bare, refuse, scope};
+use super::{Parser, Role, bare, referent, refuse, scope};
 use crate::emit::Rt;
-use crate::tree::{Note, Stmt, Var};
+use crate::tree::{Note, Origin, Stmt, Var};
 use guanaco_core::atomic::Update;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall, Result};
+
+/// The method that declares the array of a `Shared` parameter.
+pub const SIZED_AT_LAUNCH: &str = "__sized_at_launch";
 
 /// The method and the generics that a short form of `Acc` stands for.
 pub fn acc_shorthand(name: &str) -> Option<(&'static str, TokenStream)> {
@@ -47,7 +50,7 @@ impl Parser<'_> {
                 };
                 (&*name, given.args.to_token_stream())
             }
-            "warp_size" => ("warp_size", TokenStream::new()),
+            "warp_size" | "is_cooperative" => (&*name, TokenStream::new()),
             _ if let Some(spelled_out) = acc_shorthand(&name) => spelled_out,
             "elements" | "block_elements" | "blocks" | "chunks" => {
                 return refuse(&call.method, &format!("use `{name}` as it is, in `for i in acc.{name}(n)`"));
@@ -68,16 +71,30 @@ impl Parser<'_> {
         Ok(Some(self.query(span, method, generics)))
     }
 
-    /// The `T, N` of `acc.shared::<T, N>()`.
-    pub(super) fn shared_declaration(&mut self, expr: &Expr) -> Result<Option<TokenStream>> {
-        let Expr::MethodCall(call) = bare(expr) else { return Ok(None) };
-        if call.method != "shared" || !self.is_acc(&call.receiver) {
-            return Ok(None);
-        }
+    /// `acc.shared::<T, N>()`, or what a `Shared` parameter has become.
+    pub(super) fn shared_declaration(&mut self, expr: &Expr) -> Result<Option<Origin>> {
+        let Expr::MethodCall(call) = referent(expr) else { return Ok(None) };
+        let origin = match (&*call.method.to_string(), &call.turbofish) {
+            _ if !self.is_acc(&call.receiver) => return Ok(None),
+            (SIZED_AT_LAUNCH, _) => match self.values(&call.args)?[..] {
+                [size]
+                    if self.role == Role::Kernel && self.function.value_parameters().any(|it| it == size) =>
+                {
+                    Origin::SizedAtLaunch(size)
+                }
+                _ => return refuse(&call.method, "kernels reserve this name"),
+            },
+            ("shared", _) if !matches!(bare(expr), Expr::MethodCall(_)) => return Ok(None),
+            ("shared", Some(given)) if given.args.len() == 2 => Origin::Shared(given.args.to_token_stream()),
+            ("shared", _) => {
+                return refuse(
+                    &call.method,
+                    "name the element type and the length: `acc.shared::<f32, 256>()`",
+                );
+            }
+            _ => return Ok(None),
+        };
         self.function.notes.add(&call.method, Note::MethodOfAcc);
-        match &call.turbofish {
-            Some(given) if given.args.len() == 2 => Ok(Some(given.args.to_token_stream())),
-            _ => refuse(&call.method, "name the element type and the length: `acc.shared::<f32, 256>()`"),
-        }
+        Ok(Some(origin))
     }
 }

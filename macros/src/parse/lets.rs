@@ -109,7 +109,7 @@ impl Parser<'_> {
         }
         if let Some(shared) = self.shared_declaration(expr)? {
             let known = self.shared.get(&std::ptr::from_ref(expr)).copied();
-            let memory = known.unwrap_or_else(|| self.memory(true, Origin::Shared(shared)));
+            let memory = known.unwrap_or_else(|| self.memory(true, shared));
             self.shared.insert(expr, memory);
             return Ok(Initial::Other(Binding::Slice(Slice { memory, window: None })));
         }

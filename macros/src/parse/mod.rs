@@ -20,7 +20,7 @@ pub mod signature;
 mod slices;
 mod tables;
 
-pub use acc::acc_shorthand;
+pub use acc::{SIZED_AT_LAUNCH, acc_shorthand};
 pub use atomics::scope;
 pub use call::{Called, called};
 pub use elements::is_over_elements;

@@ -119,6 +119,36 @@ fn kind(ty: &Type, generics: &Generics) -> Result<ParameterKind> {
     }
 }
 
+/// `View<T, U2>` or `ViewMut<T, U2>`.
+pub struct ViewType {
+    pub element: Type,
+    pub dim: Type,
+    pub writable: bool,
+}
+
+/// The generic arguments of a type of this name.
+pub fn arguments_of<'t>(ty: &'t Type, name: &str) -> Option<Vec<&'t Type>> {
+    let Type::Path(ty) = bare(ty) else { return None };
+    let last = ty.path.segments.last().filter(|last| last.ident == name)?;
+    let PathArguments::AngleBracketed(given) = &last.arguments else { return None };
+    given
+        .args
+        .iter()
+        .map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+        .collect()
+}
+
+/// The view that a type is or refers to.
+pub fn view(ty: &Type) -> Option<ViewType> {
+    if let Type::Reference(reference) = bare(ty) {
+        return view(&reference.elem)
+            .map(|it| ViewType { writable: it.writable && reference.mutability.is_some(), ..it });
+    }
+    let writable = arguments_of(ty, "ViewMut");
+    let [element, dim] = writable.clone().or_else(|| arguments_of(ty, "View"))?[..] else { return None };
+    Some(ViewType { element: element.clone(), dim: dim.clone(), writable: writable.is_some() })
+}
+
 fn struct_of_arguments(ty: &Type) -> Option<TypePath> {
     let Type::Path(mut ty) = bare(ty).clone() else { return None };
     let PathArguments::AngleBracketed(given) = &mut ty.path.segments.last_mut()?.arguments else {

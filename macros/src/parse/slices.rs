@@ -1,7 +1,8 @@
 //! Slices, their sub-slices, and the structs of arguments that hold them.
 
 use super::place::Place;
-use super::{Binding, Parser, bare, refuse};
+use super::{Binding, Parser, bare, is_among, refuse};
+use crate::desugar::VIEW_METHODS;
 use crate::emit::{Rt, field_key};
 use crate::tree::{Mem, Memory, Note, Origin, Rvalue, Slice, Stmt, Var, Window};
 use proc_macro2::Span;
@@ -56,8 +57,32 @@ impl Parser<'_> {
                 };
                 self.sub_slice(whole, range, indexed.bracket_token.span.open()).map(Some)
             }
+            (Expr::MethodCall(call), _) if is_among(VIEW_METHODS, &call.method.to_string()) => {
+                self.slice(&call.receiver)?.map(|whole| self.part_of_view(whole, call)).transpose()
+            }
             _ => Ok(None),
         }
+    }
+
+    /// `view.__plane(index, len, stride)` or `view.__row(len)`.
+    fn part_of_view(&mut self, whole: Slice, call: &ExprMethodCall) -> Result<Slice> {
+        self.function.notes.add(&call.method, Note::MethodOfView);
+        let (span, operands) = (call.method.span(), self.values(&call.args)?);
+        let mut skipped = self.constant(span, 0usize);
+        let len = match operands[..] {
+            [index, len, stride] => {
+                let index = self.define(span, Rvalue::Subscript(index));
+                self.out.push(Stmt::CheckWithin(Window { start: skipped, len }, index));
+                let position = self.define(span, Rvalue::Offset(skipped, index));
+                skipped = self.apply(span, "mul", &[position, stride]);
+                len
+            }
+            _ => operands[0],
+        };
+        let start = whole
+            .window
+            .map_or(skipped, |window| self.define(span, Rvalue::LaterStart(window.start, skipped)));
+        Ok(Slice { memory: whole.memory, window: Some(Window { start, len }) })
     }
 
     fn sub_slice(&mut self, whole: Slice, range: &ExprRange, span: Span) -> Result<Slice> {

@@ -83,7 +83,14 @@ impl VisitMut for Watcher {
             }
             Expr::Reference(ExprReference { mutability: Some(_), expr, .. }) => self.watched(expr, true),
             // An atomic notes its own access.
-            Expr::RawAddr(address) => _ = self.place(&mut address.expr),
+            Expr::MethodCall(call) if call.method == "__atomic" => {
+                for argument in &mut call.args {
+                    match argument {
+                        Expr::Reference(borrow) => _ = self.place(&mut borrow.expr),
+                        other => self.visit_expr_mut(other),
+                    }
+                }
+            }
             Expr::MethodCall(call) if call.method == "len" => _ = self.place(&mut call.receiver),
             Expr::MethodCall(call) if let Some(method) = ordinary_method(&call.method) => {
                 call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));

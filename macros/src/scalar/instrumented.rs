@@ -6,7 +6,8 @@ use super::{accesses, located, meetings, paths};
 use crate::emit::{self, Rt};
 use crate::parse::signature::{Parameter, ParameterKind};
 use crate::parse::{
-    Called, MethodKind, acc_shorthand, bare, called, intrinsic_of_operator, method_kind, scope,
+    Called, MethodKind, SIZED_AT_LAUNCH, acc_shorthand, bare, called, intrinsic_of_operator, method_kind,
+    scope,
 };
 use crate::tree::{Dispatch, Function, Note};
 use guanaco_core::atomic::Update;
@@ -109,6 +110,27 @@ impl Instrumenter<'_> {
         *index = parse_quote_spanned!(located(index)=> #Rt::instrumented::At(#Rt::scalar::Subscript(#index).subscript().0, #site));
     }
 
+    /// Makes `u.__plane(y, ..).__row(..)[x]` one subscript of `u`, which stays a place.
+    fn flatten_view(&self, ExprIndex { expr: view, index, .. }: &mut ExprIndex, span: Span) {
+        let mut terms = Vec::new();
+        while let Expr::MethodCall(call) = &mut **view
+            && self.function.notes.say(&call.method, Note::MethodOfView)
+        {
+            let arguments = &mut call.args;
+            terms.push(if terms.is_empty() {
+                quote!(#Rt::instrumented::along(#index, #arguments, 1))
+            } else {
+                self.subscript(&mut arguments[0], span);
+                quote!(#Rt::instrumented::along(#arguments))
+            });
+            **view = (*call.receiver).clone();
+        }
+        if !terms.is_empty() {
+            let (terms, site) = (terms.iter().rev(), self.site(span));
+            **index = parse_quote_spanned!(located(index)=> #Rt::instrumented::At(#(#terms)+*, #site));
+        }
+    }
+
     fn sub_slice(&self, whole: &Expr, range: &ExprRange, span: Span) -> Expr {
         let (start, site) = (range.start.as_ref().map_or(quote!(0), |start| quote!(#start)), self.site(span));
         let end = match (&range.end, range.limits) {
@@ -135,13 +157,17 @@ impl Instrumenter<'_> {
 
     fn acc_method(&mut self, call: &ExprMethodCall) -> Option<Expr> {
         let receiver = &call.receiver;
-        if call.method == "shared" {
+        if call.method == "shared" || call.method == SIZED_AT_LAUNCH {
             self.shared_arrays += 1;
-            let (owner, nth, generics) =
-                (self.owner, self.shared_arrays, call.turbofish.as_ref().map(|given| &given.args));
+            let (method, size) = (&call.method, call.args.iter());
+            let (owner, nth, generics) = (
+                self.owner,
+                self.shared_arrays,
+                call.turbofish.as_ref().map_or(quote!(_), |given| given.args.to_token_stream()),
+            );
             // SAFETY: each declaration has its own number, and `owner` holds the generic arguments.
             return Some(
-                parse_quote_spanned!(located(call)=> unsafe { #receiver.shared::<#owner, #generics>(#nth) }),
+                parse_quote_spanned!(located(call)=> unsafe { #receiver.#method::<#owner, #generics>(#nth #(, #size)*) }),
             );
         }
         if call.method == "fence" {
@@ -149,31 +175,28 @@ impl Instrumenter<'_> {
             return Some(parse_quote_spanned!(located(call)=> #receiver.fence::<#scope>()));
         }
         if Update::named(&call.method.to_string()).is_some() {
-            return self.atomic(call);
+            return Some(self.atomic(call));
         }
         let (method, generics) = acc_shorthand(&call.method.to_string())?;
         let method = Ident::new(method, call.method.span());
         Some(parse_quote_spanned!(located(call)=> #receiver.#method::<#generics>()))
     }
 
-    fn atomic(&self, call: &ExprMethodCall) -> Option<Expr> {
-        let Expr::Reference(ExprReference { mutability, expr: place, .. }) = bare(&call.args[0]) else {
-            return None;
-        };
+    fn atomic(&self, call: &ExprMethodCall) -> Expr {
         let (ExprMethodCall { receiver, method, args, .. }, scope) = (call, scope(call));
-        let (mutability, site) =
-            (mutability.map_or(quote!(const), |_| quote!(mut)), self.site(method.span()));
+        let (place, site) = (bare(&args[0]), self.site(method.span()));
         let operands = [1, 2].map(|at| args.get(at).map_or(quote!(#Rt::field::blank()), |it| quote!(#it)));
         // SAFETY: the parser has seen that the place is in a memory, and rustc that an update borrows it mutably.
-        Some(parse_quote_spanned!(located(call)=> (unsafe {
-            #receiver.atomic::<#scope, _>(#Rt::atomic::Update::#method, &raw #mutability #place, [#(#operands),*], #site)
-        })))
+        parse_quote_spanned!(located(call)=> (unsafe {
+            #receiver.__atomic::<#scope, _>(#place, #Rt::atomic::Update::#method, [#(#operands),*], #site)
+        }))
     }
 
     fn method_call(&mut self, call: &mut ExprMethodCall) -> Option<Expr> {
         let (name, span, notes) = (call.method.to_string(), call.method.span(), &self.function.notes);
         match (&*name, method_kind(&name)) {
             _ if notes.say(&call.method, Note::MethodOfAcc) => return self.acc_method(call),
+            _ if notes.say(&call.method, Note::MethodOfView) => {}
             ("swap", _) => {
                 call.args.iter_mut().for_each(|index| self.subscript(index, span));
                 let (array, positions) = (&call.receiver, &call.args);
@@ -298,7 +321,10 @@ impl VisitMut for Instrumenter<'_> {
             Expr::Macro(call) => Some(self.formatted(&call.mac)),
             Expr::Index(indexed) => match (bare(&indexed.index), indexed.bracket_token.span.open()) {
                 (Expr::Range(range), span) => Some(self.sub_slice(&indexed.expr, range, span)),
-                (_, span) => return self.subscript(&mut indexed.index, span),
+                (_, span) => {
+                    self.subscript(&mut indexed.index, span);
+                    return self.flatten_view(indexed, span);
+                }
             },
             Expr::Field(ExprField { base, member, .. }) if self.is_noted(base, Note::StructOfArguments) => {
                 Some(parse_quote_spanned!(located(base)=> #base.0.#member))

@@ -13,13 +13,23 @@ use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
 pub fn function(written: &ItemFn) -> Result<ItemFn> {
+    let views = view_parameters(&written.sig).map(|(name, _)| name.ident.clone()).collect();
     let (mut function, mut rewriter) =
-        (written.clone(), Rewriter { error: None, has_shared: false, acc: acc_name(written) });
+        (written.clone(), Rewriter { error: None, has_shared: false, acc: acc_name(written), views });
     rewriter.visit_block_mut(&mut function.block);
     function
         .block
         .stmts
         .insert(0, parse_quote!(#[allow(unused_imports)] use #Rt::scalar::AnySubscript as _;));
+    // As through a `&mut [T]`, a write through a `ViewMut` needs no `mut` on its name.
+    for (PatIdent { ident, .. }, _) in
+        view_parameters(&written.sig).filter(|(name, is_owned)| *is_owned && name.mutability.is_none())
+    {
+        function
+            .block
+            .stmts
+            .insert(0, parse_quote!(#[allow(unused_mut, clippy::redundant_locals)] let mut #ident = #ident;));
+    }
     if rewriter.has_shared {
         // rustc cannot know that other threads read what this one stores.
         function.attrs.push(parse_quote!(#[allow(unused_assignments)]));
@@ -31,6 +41,19 @@ struct Rewriter {
     error: Option<Error>,
     has_shared: bool,
     acc: Option<Ident>,
+    views: Vec<Ident>,
+}
+
+/// The parameters that are views, and whether each is taken by value.
+fn view_parameters(signature: &Signature) -> impl Iterator<Item = (&PatIdent, bool)> {
+    signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(PatType { pat, ty, .. })
+            if let (Pat::Ident(name), Some(_)) = (&**pat, signature::view(ty)) =>
+        {
+            Some((name, !matches!(signature::bare(ty), Type::Reference(_))))
+        }
+        _ => None,
+    })
 }
 
 fn acc_name(function: &ItemFn) -> Option<Ident> {
@@ -40,10 +63,8 @@ fn acc_name(function: &ItemFn) -> Option<Ident> {
     })
 }
 
-impl Rewriter {
-    fn is_acc(&self, expr: &Expr) -> bool {
-        matches!(bare(expr), Expr::Path(path) if self.acc.as_ref().is_some_and(|acc| path.path.is_ident(acc)))
-    }
+fn is_one_of(names: &[Ident], expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Path(path) if names.iter().any(|name| path.path.is_ident(name)))
 }
 
 fn make_position(subscript: &mut Expr) {
@@ -78,10 +99,12 @@ impl VisitMut for Rewriter {
         }
         visit_mut::visit_expr_mut(self, expr);
         match expr {
-            Expr::Index(indexed) => make_position(&mut indexed.index),
+            Expr::Index(indexed) if !is_one_of(&self.views, &indexed.expr) => {
+                make_position(&mut indexed.index)
+            }
             Expr::MethodCall(call) if call.method == "swap" => call.args.iter_mut().for_each(make_position),
             Expr::MethodCall(call) if call.method == "shared" => self.has_shared = true,
-            Expr::MethodCall(call) if self.is_acc(&call.receiver) => {
+            Expr::MethodCall(call) if is_one_of(self.acc.as_slice(), &call.receiver) => {
                 let (scope, name) = (scope(call), call.method.to_string());
                 let number = Update::named(&name).map(|_| quote!(, _));
                 if number.is_some() || name == "fence" {

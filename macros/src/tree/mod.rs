@@ -84,6 +84,8 @@ pub enum Origin {
     Parameter,
     /// With the array's `T, N`.
     Shared(TokenStream),
+    /// A shared array, with the parameter that gives its length.
+    SizedAtLaunch(Var),
     /// The path of a `const` or a `static`.
     Table(TokenStream),
     /// Of a struct of arguments.

@@ -9,6 +9,7 @@ pub enum Note {
     PassesAcc,
     MethodOfAcc,
     MethodOfSlice,
+    MethodOfView,
     Closure,
     /// A function that is held as a value, and called here.
     Called,

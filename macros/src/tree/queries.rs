@@ -246,7 +246,10 @@ impl Function {
                 .filter(|memory| {
                     matches!(
                         &self.memories[memory.0],
-                        Memory { writable: true, origin: Origin::Parameter | Origin::Shared(_) }
+                        Memory {
+                            writable: true,
+                            origin: Origin::Parameter | Origin::Shared(_) | Origin::SizedAtLaunch(_)
+                        }
                     )
                 })
                 .collect(),

@@ -2,4 +2,6 @@
 
 mod atomics;
 mod blocks;
+mod grid;
+mod shared;
 mod warps;

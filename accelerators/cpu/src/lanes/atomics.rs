@@ -4,7 +4,7 @@ use super::{Group, Isa, Mask, Shape, Val, racy, vector};
 use guanaco_core::atomic::{self, Update};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::Varying;
-use guanaco_core::{Number, Reach, MemoryScope, same};
+use guanaco_core::{MemoryScope, Number, Reach, same};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 

@@ -6,11 +6,14 @@ use crate::host::WARP_SIZE;
 use crate::scratch::{Place, Scratch};
 use guanaco_core::kernel::Job;
 use guanaco_core::lanes::shape;
-use guanaco_core::{Acc, Element, Extents, Index, Level, MAX_DIMS, Origin, UnitOf, Vector, dims};
+use guanaco_core::{
+    Acc, Element, Extents, Index, Level, MAX_DIMS, MemoryScope, Origin, Reach, Shared, UnitOf, Vector, dims,
+};
 use std::any::TypeId;
 use std::cell::Cell;
 use std::hint::assert_unchecked;
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub struct Block<'a, S> {
     isa: S,
@@ -19,6 +22,7 @@ pub struct Block<'a, S> {
     arguments: &'a [*mut [u8]],
     groups: &'a [Place],
     scratch: &'a Scratch,
+    has_failed: &'a AtomicBool,
     position: [usize; MAX_DIMS],
     number: usize,
     whole: bool,
@@ -36,7 +40,18 @@ impl<'a, S: Isa> Block<'a, S> {
         whole: bool,
     ) -> Self {
         let (extents, arguments, groups) = (*job.extents, job.arguments, &scratch.groups[..]);
-        Self { isa, extents, arguments, groups, scratch, position, number, whole, slots_taken: Cell::new(0) }
+        Self {
+            isa,
+            extents,
+            arguments,
+            groups,
+            scratch,
+            has_failed: job.has_failed,
+            position,
+            number,
+            whole,
+            slots_taken: Cell::new(0),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -53,10 +68,52 @@ impl<'a, S: Isa> Block<'a, S> {
         &self,
         nth: usize,
     ) -> Option<Memory<T, Private>> {
-        let array = self.scratch.shared((TypeId::of::<Owner>(), nth), size_of::<[T; N]>(), self.number);
+        // SAFETY: the caller's promise.
+        unsafe { self.array((TypeId::of::<Owner>(), nth), N) }
+    }
+
+    /// # Safety
+    /// As for [`shared`](Self::shared).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn sized_at_launch<Owner: 'static, T: Element>(
+        &self,
+        nth: usize,
+        size: Val<Shared<T>, shape::Block>,
+    ) -> Option<Memory<T, Private>> {
+        // SAFETY: the caller's promise, and a parameter is the same throughout a launch.
+        unsafe {
+            self.array(
+                (TypeId::of::<Owner>(), nth),
+                size.lane(0).len_with(self.extents.count(Level::Threads)),
+            )
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn array<T: Element>(
+        &self,
+        declaration: (TypeId, usize),
+        len: usize,
+    ) -> Option<Memory<T, Private>> {
+        let array = self.scratch.shared(declaration, size_of::<T>().saturating_mul(len), self.number);
         let start = array.map_err(group::record_shared_bytes).ok()?;
         // SAFETY: the scratch is this worker's, aligned, and was zeroed.
-        Some(unsafe { Memory::new(std::ptr::slice_from_raw_parts_mut(start.cast(), N)) })
+        Some(unsafe { Memory::new(std::ptr::slice_from_raw_parts_mut(start.cast(), len)) })
+    }
+
+    /// Comes before an atomic, which may be one of a loop that waits for a block that has failed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn may_wait<Among: MemoryScope>(&self) -> Option<()> {
+        if Among::REACH != Reach::Block && self.has_failed.load(Relaxed) {
+            group::abandon()
+        } else {
+            Some(())
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_cooperative<A, I>(&self, _: PhantomData<A>, _: Group<S>) -> Val<bool, shape::Block> {
+        Val::uniform(self.extents.is_cooperative)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -9,7 +9,7 @@ use guanaco_core::field::{Field, blank};
 use guanaco_core::intrinsic::table::{add, mul, ne};
 use guanaco_core::lanes::shape::{self, Form, Join};
 use guanaco_core::lanes::{Leaves, Offsets};
-use guanaco_core::{Index, Indexed, Kind, Number, Primitive, Reach, Readable, MemoryScope, Site, Value};
+use guanaco_core::{Index, Indexed, Kind, MemoryScope, Number, Primitive, Reach, Readable, Site, Value};
 use std::marker::PhantomData;
 
 /// Where a `T` is, for each lane. Those that are on are within the memory.

@@ -35,7 +35,7 @@ unsafe fn each_block<K: Body, S: Isa, const WHOLE: bool>(
         let block = Block::new(isa, job, scratch, position, number, WHOLE);
         // SAFETY: the caller's promise.
         if unsafe { K::block(&block) }.is_none() {
-            return Err(group::take_error(K::NAME, job.extents, scratch, number));
+            return group::take_error(K::NAME, job.extents, scratch, number);
         }
         for axis in (0..K::DIMS).rev() {
             position[axis] += 1;

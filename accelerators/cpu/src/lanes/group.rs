@@ -3,7 +3,7 @@
 use super::Isa;
 use crate::host::too_much_shared;
 use crate::scratch::Scratch;
-use guanaco_core::{Cause, Error, Extents, Fault, Index, Site};
+use guanaco_core::{Cause, Extents, Fault, Index, Result, Site};
 use std::cell::Cell;
 
 /// Up to 16 threads of one row of a block.
@@ -20,8 +20,15 @@ pub(super) const EACH_LANE: u32 = u32::MAX;
 pub(super) const SILENT: u32 = u32::MAX - 1;
 
 enum Failure {
-    Fault { site: Site, cause: Cause, group: usize, lane: u32 },
+    Fault {
+        site: Site,
+        cause: Cause,
+        group: usize,
+        lane: u32,
+    },
     SharedBytes(usize),
+    /// Another block has failed, and this one might wait for it.
+    Abandoned,
 }
 
 thread_local! {
@@ -42,14 +49,27 @@ pub(super) fn record_shared_bytes(needed: usize) {
 }
 
 #[cold]
-pub(super) fn take_error(kernel: &'static str, extents: &Extents, scratch: &Scratch, block: usize) -> Error {
+pub(super) fn abandon<T>() -> Option<T> {
+    record(Failure::Abandoned);
+    None
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn take_error(
+    kernel: &'static str,
+    extents: &Extents,
+    scratch: &Scratch,
+    block: usize,
+) -> Result<()> {
     super::print::flush();
     match FAILURE.take().expect("lane code records why it stops") {
         Failure::Fault { site, cause, group, lane } => {
             let thread = scratch.groups[group].thread as usize + lane as usize;
-            Fault::new(kernel, cause, extents.thread_at(site, block, thread), None).into()
+            Err(Fault::new(kernel, cause, extents.thread_at(site, block, thread), None).into())
         }
-        Failure::SharedBytes(needed) => too_much_shared(kernel, needed),
+        Failure::SharedBytes(needed) => Err(too_much_shared(kernel, needed)),
+        Failure::Abandoned => Ok(()),
     }
 }
 

@@ -20,7 +20,7 @@ pub trait Access: Copy {
 #[derive(Clone, Copy)]
 pub struct Private;
 
-/// A writable buffer. Other workers may be using it, so it is reached only in ways for which a race is defined.
+/// A writable buffer, or a view. Other workers may be using it, so it is reached only in ways for which a race is defined.
 #[derive(Clone, Copy)]
 pub struct Racy;
 
@@ -65,6 +65,12 @@ impl<T: Readable, A: Access> Memory<T, A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn length(self) -> Val<usize, shape::Block> {
         constant(self.len)
+    }
+
+    /// For a view. A run may reach past the end of a row, into elements that other work is writing.
+    #[inline(always)]
+    pub fn with_gaps(self) -> Memory<T, Racy> {
+        Memory { start: self.start, len: self.len, access: PhantomData }
     }
 
     #[inline(always)]

@@ -2,7 +2,8 @@
 //!
 //! Each function requires that every group of the crowd has set its operands.
 
-use super::{Block, Crowd, Isa, Shape, Source, Stored, Val, vector};
+use super::{Block, Crowd, Isa, Shape, Source, Stored, Val, group, vector};
+use crate::cooperative;
 use crate::host::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::scratch::Place;
 use guanaco_core::lanes::shape::{self, Varying};
@@ -70,6 +71,11 @@ pub unsafe fn count(
         count += (u32::from(lanes) & unsafe { condition.get(group) }.bits()).count_ones();
     }
     Stored::uniform(count)
+}
+
+#[inline(never)]
+pub fn sync_grid() -> Option<Stored<(), shape::Block>> {
+    if cooperative::wait_for_grid() { Some(Stored::uniform(())) } else { group::abandon() }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

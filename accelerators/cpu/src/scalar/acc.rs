@@ -3,7 +3,7 @@
 use super::View;
 use super::place::Place;
 use super::worker::Stop;
-use guanaco_core::{Acc, Element, Index, Level, Origin, Site, UnitOf, Vector, dims};
+use guanaco_core::{Acc, Element, Index, Level, Origin, Shared, Site, UnitOf, Vector, dims};
 use std::any::TypeId;
 use std::marker::PhantomData;
 
@@ -45,15 +45,31 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
     /// # Safety
     /// That declaration always has this `T` and `N`.
     pub unsafe fn shared<Owner: 'static, T: Element, const N: usize>(&self, nth: usize) -> View<T> {
-        let (declaration, launch) = ((const { TypeId::of::<Owner>() }, nth), self.0.worker.launch());
-        let elements = match launch.scratch.shared(declaration, const { size_of::<[T; N]>() }, self.0.block) {
-            Ok(start) => std::ptr::slice_from_raw_parts_mut(start as *mut T, N),
+        self.array((const { TypeId::of::<Owner>() }, nth), N, const { size_of::<[T; N]>() })
+    }
+
+    /// # Safety
+    /// That declaration always has this `T` and this size.
+    pub unsafe fn __sized_at_launch<Owner: 'static, T: Element>(
+        &self,
+        nth: usize,
+        size: Shared<T>,
+    ) -> View<T> {
+        let len = size.len_with(self.0.thread_count);
+        self.array((const { TypeId::of::<Owner>() }, nth), len, len.saturating_mul(size_of::<T>()))
+    }
+
+    #[inline(always)]
+    fn array<T: Element>(&self, declaration: (TypeId, usize), len: usize, bytes: usize) -> View<T> {
+        let launch = self.0.worker.launch();
+        let elements = match launch.scratch.shared(declaration, bytes, self.0.block) {
+            Ok(start) => std::ptr::slice_from_raw_parts_mut(start as *mut T, len),
             Err(needed) => self.0.worker.end(Stop::SharedBytes(needed)),
         };
         if self.is_watched() {
-            launch.shadows.borrow_mut().watch(elements, true);
+            launch.shadows.borrow_mut().watch(elements, Some(self.0.block));
         }
-        View { elements, len: N, is_watched: self.is_watched() }
+        View { elements, len, is_watched: self.is_watched() }
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@ use crate::host::WARP_SIZE;
 use crate::scratch::Borrowed;
 use guanaco_core::Extents;
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 /// What a launch looks for, besides the faults of every accelerator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,14 +17,16 @@ impl Settings {
     pub const UNWATCHED: Self = Self { reports_races: false, reports_overflow: false, warp_size: WARP_SIZE };
 }
 
-/// What a launch's threads share.
+/// What the threads of some blocks share, which run one after another. In a cooperative launch, each block has its own.
 pub(super) struct Launch<'a> {
     pub extents: &'a Extents,
     pub arguments: &'a [*mut [u8]],
     pub settings: Settings,
+    pub blocks: Range<usize>,
     pub scratch: Borrowed,
     pub counts: Counts,
-    pub shadows: RefCell<Shadows>,
+    pub is_at_grid_barrier: Cell<bool>,
+    pub shadows: &'a RefCell<Shadows>,
 }
 
 /// The threads that have given a barrier a condition that holds.

@@ -50,6 +50,7 @@ struct Block {
 #[derive(Default)]
 pub(super) struct Order {
     now: Time,
+    pub grid_barrier: Time,
     warp_size: usize,
     blocks: HashMap<usize, Block>,
 }
@@ -75,6 +76,10 @@ impl Order {
     pub fn barrier(&mut self, block: usize) {
         let (now, block) = (self.tick(), self.blocks.entry(block).or_default());
         (block.barrier, block.marks.acquired) = (now, block.acquired_by_any);
+    }
+
+    pub fn pass_grid_barrier(&mut self) {
+        self.grid_barrier = self.tick();
     }
 
     pub fn last_barrier(&self, block: usize) -> Time {
@@ -104,7 +109,7 @@ impl Order {
     /// Whether an earlier access is ordered before one that is being made.
     pub fn orders(&self, earlier: &Access, later: &Access) -> bool {
         let is_near = earlier.block == later.block;
-        if is_near && earlier.thread == later.thread {
+        if is_near && earlier.thread == later.thread || earlier.time < self.grid_barrier {
             return true;
         }
         let (Some(theirs), Some(ours)) = (self.blocks.get(&earlier.block), self.blocks.get(&later.block))

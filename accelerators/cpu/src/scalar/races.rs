@@ -36,7 +36,7 @@ impl Access {
 /// Enough of some accesses that do not race with each other to find one that races with a later access.
 #[derive(Clone, Copy, Default)]
 struct Sample {
-    /// Blocks run in order, so if any earlier block made one, this is such.
+    /// Blocks run in order, so if an earlier block has made one since the grid's last barrier, this is such.
     first: Option<Access>,
     /// By two threads since the last barrier, of which one is not the next access's.
     recent: [Option<Access>; 2],
@@ -44,7 +44,7 @@ struct Sample {
 
 impl Sample {
     fn add(&mut self, access: Access, order: &Order) {
-        self.first.get_or_insert(access);
+        self.first = self.first.filter(|first| first.time > order.grid_barrier).or(Some(access));
         match self.recent[0] {
             Some(old) if old.block != access.block || old.time < order.last_barrier(access.block) => {
                 self.recent = [Some(access), None]
@@ -92,7 +92,8 @@ struct Watched {
     /// The size of its smallest primitive, which is what one history stands for.
     grain: usize,
     pages: HashMap<usize, Box<[History; PAGE]>>,
-    is_shared: bool,
+    /// The block whose shared array it is.
+    owner: Option<usize>,
 }
 
 pub(super) struct Shadows {
@@ -107,11 +108,11 @@ impl Shadows {
 
     pub fn end_block(&mut self, block: usize) {
         self.order.end_block(block);
-        self.memories.retain(|memory| !memory.is_shared);
+        self.memories.retain(|memory| memory.owner != Some(block));
     }
 
     /// Starts to watch a memory, unless it is watched already.
-    pub fn watch<T: Readable>(&mut self, elements: *mut [T], is_shared: bool) {
+    pub fn watch<T: Readable>(&mut self, elements: *mut [T], owner: Option<usize>) {
         struct Smallest(usize);
         impl Leaves for Smallest {
             fn leaf<P: Primitive>(&mut self, _: Offsets) {
@@ -123,7 +124,7 @@ impl Shadows {
             let mut grain = Smallest(8);
             T::leaves(Offsets::default(), &mut grain);
             let (element_bytes, pages) = (size_of::<T>(), HashMap::new());
-            self.memories.push(Watched { bytes, element_bytes, grain: grain.0, pages, is_shared });
+            self.memories.push(Watched { bytes, element_bytes, grain: grain.0, pages, owner });
         }
     }
 
@@ -142,7 +143,7 @@ impl Shadows {
                 .or_insert_with(|| Box::new(std::array::from_fn(|_| History::default())))[at % PAGE]
                 .add(access, &self.order)
         })?;
-        let (index, is_shared) = (offset / memory.element_bytes, memory.is_shared);
+        let (index, is_shared) = (offset / memory.element_bytes, memory.owner.is_some());
         Some((
             Cause::Race { index, is_shared, writes: access.kind.writes, other_writes: other.kind.writes },
             other,

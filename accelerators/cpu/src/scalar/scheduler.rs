@@ -5,88 +5,13 @@ use super::launch::{Counts, Launch, Settings};
 use super::place::Place;
 use super::races::Shadows;
 use super::round::{Meeting, Round, Went};
+use super::started::{Body, Started};
 use super::warp::answer_earliest;
-use super::worker::{NOTHING, Nothing, RUNNING, State, Stop, Worker};
+use super::worker::{RUNNING, State, Stop};
 use crate::host::too_much_shared;
 use crate::scratch::Scratch;
-use corosensei::Coroutine;
-use corosensei::stack::DefaultStack;
 use guanaco_core::{Cause, Error, Extents, Fault, Level, Result};
-use std::cell::{Cell, RefCell};
-
-/// Address space only: a page is committed when it is touched.
-const STACK_BYTES: usize = 8 << 20;
-
-thread_local! {
-    static IDLE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
-}
-
-/// A kernel's scalar body, in its loop over threads.
-type Body = unsafe fn() -> !;
-
-/// A worker. Its frames hold nothing that needs dropping, so it is abandoned without unwinding.
-struct Started {
-    coroutine: Option<Coroutine<Nothing, Nothing, Nothing, DefaultStack>>,
-    state: *mut State,
-}
-
-impl Started {
-    /// # Safety
-    /// As for [`run`], and the launch outlives the result.
-    unsafe fn new(launch: &Launch<'_>, round: *mut Round, body: Body) -> Result<Self> {
-        let stack = IDLE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
-        let stack = stack.map_err(|_| Error::OutOfMemory { bytes: STACK_BYTES as u128 })?;
-        let state = Box::into_raw(Box::new(State {
-            place: Place::new(launch.extents, launch.settings),
-            row_end: 0,
-            goes_on: false,
-            waits: false,
-            request: std::ptr::null_mut(),
-            stop: None,
-            round,
-            passed: 0,
-            views: Vec::with_capacity(launch.arguments.len()),
-            launch: std::ptr::from_ref(launch).cast(),
-            yielder: std::ptr::null(),
-        }));
-        // SAFETY: the caller's promise, and the yielder lives as long as its coroutine.
-        let coroutine = Coroutine::with_stack(stack, move |yielder, _| unsafe {
-            ((*state).yielder, (*state).place.worker) = (yielder, Worker(state));
-            body()
-        });
-        Ok(Self { coroutine: Some(coroutine), state })
-    }
-
-    /// Runs it until its thread waits, ends or stops.
-    #[inline(always)]
-    fn resume(&mut self, running: &Cell<*mut State>) -> &State {
-        // SAFETY: the cell is this thread's, and nothing refers to its contents or to that field.
-        unsafe { (*running.as_ptr(), (*self.state).passed) = (self.state, 0) };
-        if let Some(coroutine) = &mut self.coroutine {
-            coroutine.resume(NOTHING);
-        }
-        self.state()
-    }
-
-    #[inline(always)]
-    fn state(&self) -> &State {
-        // SAFETY: the coroutine is suspended, and this borrow ends before it is resumed.
-        unsafe { &*self.state }
-    }
-}
-
-impl Drop for Started {
-    fn drop(&mut self) {
-        if let Some(mut coroutine) = self.coroutine.take() {
-            // SAFETY: a kernel's values are all `Copy`, and no borrow of the launch is held while it is stopped.
-            unsafe { coroutine.force_reset() };
-            // A thread that is ending has nowhere to keep it.
-            let _ = IDLE_STACKS.try_with(|idle| idle.borrow_mut().push(coroutine.into_stack()));
-        }
-        // SAFETY: `new` boxed it, and its coroutine is gone.
-        drop(unsafe { Box::from_raw(self.state) });
-    }
-}
+use std::cell::{Cell, RefCell, UnsafeCell};
 
 /// # Safety
 /// The arguments match the parameters of `body`'s kernel, and the extents are checked ones.
@@ -104,20 +29,33 @@ pub unsafe fn run(
             RUNNING.set(self.0);
         }
     }
-    let (scratch, _outer) = (Scratch::borrow(extents), Outer(RUNNING.get()));
-    let (counts, shadows) = (Counts::default(), Shadows::new(settings.warp_size).into());
-    let launch = Launch { extents, arguments, settings, scratch, counts, shadows };
-    // What a thread does after a divergence could be a race, which `Checked` must not report in its place.
-    let mut round = Round::new(!settings.reports_races);
-    let mut scheduler = Scheduler { kernel, launch: &launch, round: &raw mut round, workers: Vec::new() };
-    let (mut block, blocks) = (0, extents.count(Level::Blocks));
+    let (_outer, shadows) = (Outer(RUNNING.get()), RefCell::new(Shadows::new(settings.warp_size)));
+    let blocks = extents.count(Level::Blocks);
+    let step = if extents.is_cooperative { 1 } else { blocks };
+    let part = |first| {
+        let (blocks, scratch, counts) = (first..first + step, Scratch::borrow(extents), Counts::default());
+        let launch = Launch {
+            extents,
+            arguments,
+            settings,
+            blocks,
+            scratch,
+            counts,
+            is_at_grid_barrier: false.into(),
+            shadows: &shadows,
+        };
+        // What a thread does after a divergence could be a race, which `Checked` must not report in its place.
+        (launch, UnsafeCell::new(Round::new(!settings.reports_races)))
+    };
+    let parts: Vec<_> = (0..blocks).step_by(step).map(part).collect();
+    let mut schedulers: Vec<_> =
+        parts.iter().map(|(launch, round)| Scheduler::new(kernel, launch, round.get())).collect();
     RUNNING.with(|running| {
-        while block < blocks {
-            // SAFETY: the caller's promise, and the workers are dropped before the launch.
-            let waiting = unsafe { scheduler.start_threads(body, &mut block, running) }?;
-            scheduler.finish_threads(block, waiting, running)?;
-            launch.end_block(block);
-            block += 1;
+        while !schedulers.is_empty() {
+            // SAFETY: the caller's promise, and the workers are dropped before their launch.
+            schedulers.iter_mut().try_for_each(|scheduler| unsafe { scheduler.advance(body, running) })?;
+            schedulers.retain(|scheduler| scheduler.waiting > 0);
+            shadows.borrow_mut().order.pass_grid_barrier();
         }
         Ok(())
     })
@@ -127,11 +65,38 @@ struct Scheduler<'a> {
     kernel: &'static str,
     launch: &'a Launch<'a>,
     round: *mut Round,
+    block: usize,
     /// Those whose threads wait come first, in their threads' order. The rest are idle.
     workers: Vec<Started>,
+    waiting: usize,
 }
 
-impl Scheduler<'_> {
+impl<'a> Scheduler<'a> {
+    fn new(kernel: &'static str, launch: &'a Launch<'a>, round: *mut Round) -> Self {
+        Self { kernel, launch, round, block: launch.blocks.start, workers: Vec::new(), waiting: 0 }
+    }
+
+    /// Runs its blocks to their end, or to the grid's barrier.
+    ///
+    /// # Safety
+    /// As for [`run`].
+    unsafe fn advance(&mut self, body: Body, running: &Cell<*mut State>) -> Result<()> {
+        while self.block < self.launch.blocks.end {
+            let has_started = self.waiting > 0;
+            if !has_started {
+                // SAFETY: the caller's promise.
+                self.waiting = unsafe { self.start_threads(body, running) }?;
+            }
+            self.finish_threads(has_started, running)?;
+            if self.waiting > 0 {
+                break;
+            }
+            self.launch.end_block(self.block);
+            self.block += 1;
+        }
+        Ok(())
+    }
+
     /// Gives where the last one ended.
     fn start_round(&mut self) -> Option<Went> {
         // SAFETY: it outlives the scheduler, and no coroutine is running.
@@ -142,12 +107,7 @@ impl Scheduler<'_> {
     ///
     /// # Safety
     /// As for [`run`].
-    unsafe fn start_threads(
-        &mut self,
-        body: Body,
-        block: &mut usize,
-        running: &Cell<*mut State>,
-    ) -> Result<usize> {
+    unsafe fn start_threads(&mut self, body: Body, running: &Cell<*mut State>) -> Result<usize> {
         let (mut thread, mut waiting, threads) = (0, 0, self.launch.extents.count(Level::Threads));
         self.start_round();
         while thread < threads {
@@ -160,7 +120,7 @@ impl Scheduler<'_> {
             // SAFETY: an idle worker has no thread, and so no reference to its state. One that waits has none to
             // these fields.
             let state = unsafe {
-                let row_end = (*state).place.move_to(*block, thread);
+                let row_end = (*state).place.move_to(self.block, thread);
                 ((*state).goes_on, (*state).row_end) = if thread == 0 { (true, row_end) } else { (false, 0) };
                 worker.resume(running);
                 ((*state).goes_on, (*state).row_end) = (false, 0);
@@ -169,15 +129,16 @@ impl Scheduler<'_> {
             if let Some(stop) = &state.stop {
                 return Err(self.error(&state.place, stop));
             }
-            (*block, thread, waiting) =
+            (self.block, thread, waiting) =
                 (state.place.block, state.place.thread + 1, waiting + state.waits as usize);
         }
         Ok(waiting)
     }
 
-    fn finish_threads(&mut self, block: usize, mut waiting: usize, running: &Cell<*mut State>) -> Result<()> {
+    /// Runs round after round. Unless the threads `must_go_on`, the first of those has begun.
+    fn finish_threads(&mut self, mut must_go_on: bool, running: &Cell<*mut State>) -> Result<()> {
         let mut workers = std::mem::take(&mut self.workers);
-        let (all, mut must_go_on) = (&mut workers[..], false);
+        let (all, mut waiting) = (&mut workers[..], self.waiting);
         while waiting > 0 {
             let (mut at, mut still_waiting) = (0, 0);
             while at < waiting {
@@ -210,10 +171,13 @@ impl Scheduler<'_> {
             }
             (waiting, must_go_on) = (still_waiting, true);
             if let Some((_, Meeting::Barrier(_))) = self.start_round() {
-                self.launch.pass_barrier(block);
+                self.launch.pass_barrier(self.block);
+                if self.launch.is_at_grid_barrier.take() {
+                    break;
+                }
             }
         }
-        self.workers = workers;
+        (self.workers, self.waiting) = (workers, waiting);
         Ok(())
     }
 

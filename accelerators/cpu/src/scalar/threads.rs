@@ -57,7 +57,7 @@ impl Threads {
             state.place.thread = thread;
         } else if state.goes_on && thread < state.place.thread_count {
             state.row_end = state.place.next_row();
-        } else if state.goes_on && block + 1 < state.place.block_count {
+        } else if state.goes_on && block + 1 < self.worker.launch().blocks.end {
             state.row_end = state.place.move_to(block + 1, 0);
             // SAFETY: only the running coroutine uses it.
             unsafe { (*state.round).restart() };
@@ -78,7 +78,7 @@ impl Threads {
         let (elements, launch) = (self.argument(), self.worker.launch());
         let is_watched = launch.settings.reports_races;
         if is_watched && is_writable {
-            launch.shadows.borrow_mut().watch(elements as *mut [T], false);
+            launch.shadows.borrow_mut().watch(elements as *mut [T], None);
         }
         // SAFETY: `views` has room, so those that were lent stay put. Every view has one layout.
         unsafe {

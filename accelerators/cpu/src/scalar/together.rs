@@ -7,7 +7,7 @@ use super::round::Meeting;
 use super::view::note;
 use super::warp::Request;
 use guanaco_core::atomic::{self, Update};
-use guanaco_core::{Acc, Index, Number, MemoryScope, Site, Value};
+use guanaco_core::{Acc, Index, MemoryScope, Number, Site, Value};
 use std::panic::Location;
 
 impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
@@ -15,6 +15,15 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
     #[track_caller]
     pub fn sync_block(&self) {
         self.0.worker.wait(Meeting::Barrier(Location::caller()));
+    }
+
+    pub fn is_cooperative(&self) -> bool {
+        self.0.extents.is_cooperative
+    }
+
+    pub fn sync_grid(&self) {
+        self.0.worker.launch().is_at_grid_barrier.set(true);
+        self.sync_block();
     }
 
     #[track_caller]
@@ -67,10 +76,10 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
     ///
     /// # Safety
     /// The place is in a view, and writable unless the update only loads.
-    pub unsafe fn atomic<S: MemoryScope, T: Number>(
+    pub unsafe fn __atomic<S: MemoryScope, T: Number>(
         &self,
-        update: Update,
         place: *const T,
+        update: Update,
         operands: [T; 2],
         site: &'static Site,
     ) -> T {

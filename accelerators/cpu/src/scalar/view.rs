@@ -63,6 +63,15 @@ fn out_of_range<I: Index>(At(index, site): At<I>, len: usize) -> ! {
     fail(Cause::out_of_range(index, len), site)
 }
 
+/// How many elements an index on one axis of a view of several skips.
+#[inline(always)]
+pub fn along<I: Index>(at: At<I>, len: usize, stride: usize) -> usize {
+    if I::to_position(at.0) >= len {
+        out_of_range(at, len);
+    }
+    I::to_position(at.0) * stride
+}
+
 /// Stands for a slice, which every thread could not hold by `&mut` at once. The macro uses each element that it
 /// borrows at once, so no two borrows overlap.
 #[repr(C)]

@@ -127,7 +127,12 @@ impl<'a> Pass<'a> {
             }
             Stmt::Loop(_, body) | Stmt::Block(_, body) => _ = self.scope(None, body),
             Stmt::Break(_) | Stmt::Return => return false,
-            Stmt::Store { .. } | Stmt::Print(_) | Stmt::Barrier | Stmt::WarpBarrier | Stmt::Fence(_) => {}
+            Stmt::Store { .. }
+            | Stmt::Print(_)
+            | Stmt::Barrier
+            | Stmt::WarpBarrier
+            | Stmt::GridBarrier
+            | Stmt::Fence(_) => {}
         }
         true
     }
@@ -189,6 +194,7 @@ impl<'a> Pass<'a> {
             Expr::Word(at) if let Some(launch) = self.launch => {
                 Interval::exactly(kind.integer(launch.words[*at]))
             }
+            Expr::IsCooperative => Interval::exactly(self.geometry.is_cooperative.into()),
             Expr::WarpSize => Interval::new(32, 64),
             Expr::Count(_) => Interval::new(0, self.geometry.threads.iter().product::<usize>() as i128),
             Expr::Extent(level, axis) => self.extent(*level, *axis),

@@ -98,7 +98,7 @@ impl Pass<'_> {
                 }
                 Stmt::Break(label) => self.jump(*label),
                 Stmt::Store { .. } | Stmt::Check { .. } | Stmt::Print(_) | Stmt::Return => {}
-                Stmt::Barrier | Stmt::WarpBarrier | Stmt::Fence(_) => {}
+                Stmt::Barrier | Stmt::WarpBarrier | Stmt::GridBarrier | Stmt::Fence(_) => {}
             }
         }
     }

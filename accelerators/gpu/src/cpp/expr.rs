@@ -48,6 +48,7 @@ impl Printer<'_> {
             Expr::Word(at) => format!("w{at}"),
             Expr::Position(level, axis) => self.position(*level, *axis),
             Expr::Extent(level, axis) => self.extent(*level, *axis),
+            Expr::IsCooperative => self.geometry.is_cooperative.to_string(),
             Expr::WarpSize => "WARP".into(),
             Expr::Apply(op, operands) => self.apply(value, *op, operands),
             Expr::Convert(from) => self.convert(*from, kind()),

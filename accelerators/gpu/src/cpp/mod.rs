@@ -5,11 +5,14 @@
 mod atomics;
 mod dialect;
 mod expr;
+mod grid_barrier;
+mod shared;
 mod stmt;
 mod types;
 mod warps;
 
 pub use dialect::Dialect;
+pub use shared::SharedBytes;
 
 use crate::analysis::Facts;
 use crate::launch::Geometry;
@@ -51,6 +54,7 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
     printer.declarations();
     printer.tables();
     printer.shared_arrays();
+    printer.join_grid();
     printer.follow_warps();
     printer.stmts(&program.body);
     printer.epilogue();
@@ -66,12 +70,12 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
         .iter()
         .map(|&(update, reach, kind)| atomics::definition(update, reach, kind))
         .collect();
-    let shuffles = warps::CPP;
+    let (shuffles, grid) = (warps::CPP, if printer.waits_for_grid() { grid_barrier::CPP } else { "" });
     let (name, threads, parameters, body) =
         (ENTRY_POINT.to_string_lossy(), printer.threads(), printer.parameters(), &printer.body);
     // `once` hides where an integer came from, so that a racing store cannot change it between check and use.
     format!(
-        r#"{aliases}{f16_conversions}{halves}{warps}{shuffles}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
+        r#"{aliases}{f16_conversions}{halves}{warps}{shuffles}{grid}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
   if (sizeof(T) == 8) {{ u64 bits = value; asm("" : "{register_64}"(bits)); return (T)bits; }}
   u32 bits = value; asm("" : "{register_32}"(bits)); return (T)bits;
 }}
@@ -153,27 +157,9 @@ impl Printer<'_> {
         }
     }
 
-    fn shared_arrays(&mut self) {
-        let threads = self.threads();
-        for (at, memory) in self.program.memories.iter().enumerate() {
-            if let Space::Shared { bytes } = memory.space {
-                let (len, zero) = (bytes / memory.unit.size(), types::constant(memory.unit, 0));
-                self.line(format!(
-                    "__shared__ __attribute__((aligned(16))) {} m{at}[{}];",
-                    scalar(memory.unit),
-                    len.max(1)
-                ));
-                self.line(format!("for (int i = threadIdx.x; i < {len}; i += {threads}) m{at}[i] = {zero};"));
-            }
-        }
-        if self.program.shared_bytes() > 0 {
-            self.line("__syncthreads();");
-        }
-    }
-
     /// Where each failed check goes. A thread that has ended is not waited for at a barrier.
     fn epilogue(&mut self) {
-        self.line("return;");
+        self.line(self.exit());
         if self.facts.needless.contains(&false) {
             let position = |level| {
                 let axes = (0..MAX_DIMS).map(|axis| {
@@ -185,7 +171,7 @@ impl Printer<'_> {
             let details: String =
                 (0..self.detail_count()).map(|at| format!("report->values[{at}] = d{at}; ")).collect();
             self.line(format!(
-                "failed: if (claim(state, launch)) {{ {details}publish(report, {{launch, check, {{{block}}}, {{{thread}}}}}); }}"
+                "failed: if (claim(state, launch)) {{ {details}publish(report, {{launch, check, {{{block}}}, {{{thread}}}}}); }} {}", self.exit()
             ));
         }
     }

@@ -34,6 +34,7 @@ impl Printer<'_> {
             }
             Stmt::Barrier => "__syncthreads();".into(),
             Stmt::WarpBarrier => format!("sync_warp({});", self.lanes()),
+            Stmt::GridBarrier => self.grid_barrier(),
             Stmt::Fence(reach) => atomics::fence(*reach),
             Stmt::If { condition, then, otherwise } => {
                 let taking = self.ballot_on(stmt, *condition);
@@ -53,11 +54,11 @@ impl Printer<'_> {
             }
             Stmt::Loop(label, body) | Stmt::Block(label, body) => {
                 let opening = match stmt {
-                    Stmt::Block(..) => "{",
+                    Stmt::Block(..) => "{".into(),
                     _ if self.may_await_the_faulted(body) => {
-                        "for (;;) { if (((volatile u64*)state)[1] == launch) return;"
+                        format!("for (;;) {{ if (((volatile u64*)state)[1] == launch) {}", self.exit())
                     }
-                    _ => "for (;;) {",
+                    _ => "for (;;) {".into(),
                 };
                 self.with_lanes(body, std::convert::identity, |printer| {
                     printer.line(opening);
@@ -67,7 +68,7 @@ impl Printer<'_> {
                 format!("end{}:;", label.0)
             }
             Stmt::Break(label) => self.jump(*label),
-            Stmt::Return => "return;".into(),
+            Stmt::Return => self.exit(),
         };
         self.line(line);
     }
@@ -95,7 +96,7 @@ impl Printer<'_> {
         let (mut waits, mut decides) = (false, false);
         body.iter().for_each(|stmt| {
             stmt.walk(&mut |stmt| match stmt {
-                Stmt::Barrier | Stmt::WarpBarrier => waits = true,
+                Stmt::Barrier | Stmt::WarpBarrier | Stmt::GridBarrier => waits = true,
                 Stmt::Let(value) => match self.program.expr(*value) {
                     Expr::Atomic { .. } | Expr::Count(_) => (waits, decides) = (true, true),
                     Expr::Ballot(_) | Expr::Shuffle(..) => waits = true,

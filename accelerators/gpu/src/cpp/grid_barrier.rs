@@ -1,0 +1,59 @@
+//! The grid's barrier. A block that has ended is not waited for, so neither a `return` nor a fault can hang it.
+//!
+//! One word holds the blocks that wait, those that have ended, and the barriers so far. The last block to end zeroes it.
+
+use super::Printer;
+
+/// What it takes of shared memory.
+pub const SHARED_BYTES: usize = 16;
+
+pub const CPP: &str = "\
+const u64 WAITING = 1, ENDED = 1ull << 21, PASSED = 1ull << 42;
+struct Roll { u32 threads, has_leader; };
+__device__ __forceinline__ u64 count_block(u64* grid, u64 state, u32 blocks) {
+  __threadfence();
+  u64 now = atomicAdd(grid, state) + state, waiting = now % ENDED, ended = now / ENDED % ENDED;
+  if (ended == blocks) atomicExch(grid, 0ull);
+  else if (waiting + ended == blocks) { __threadfence(); atomicAdd(grid, PASSED - waiting); }
+  return now / PASSED;
+}
+__device__ __forceinline__ void sync_grid(u64* grid, Roll* roll, u32 blocks) {
+  __syncthreads();
+  bool leads = roll->threads == blockDim.x ? threadIdx.x == 0 : atomicExch(&roll->has_leader, 1u) == 0;
+  if (leads) {
+    for (u64 passed = count_block(grid, WAITING, blocks); *(volatile u64*)grid / PASSED == passed;) {}
+    __threadfence();
+  }
+  __syncthreads();
+  if (leads) roll->has_leader = 0;
+}
+__device__ __forceinline__ void leave_grid(u64* grid, Roll* roll, u32 blocks) {
+  __threadfence();
+  if (atomicSub(&roll->threads, 1u) == 1) count_block(grid, ENDED, blocks);
+}
+";
+
+const ARGUMENTS: &str = "state + 2, &roll, gridDim.x * gridDim.y * gridDim.z";
+
+impl Printer<'_> {
+    pub(super) fn waits_for_grid(&self) -> bool {
+        self.program.waits_for_grid && self.geometry.is_cooperative
+    }
+
+    pub(super) fn join_grid(&mut self) {
+        if self.waits_for_grid() {
+            self.line(
+                "__shared__ Roll roll; if (threadIdx.x == 0) roll = Roll{blockDim.x, 0}; __syncthreads();",
+            );
+        }
+    }
+
+    pub(super) fn grid_barrier(&self) -> String {
+        if self.waits_for_grid() { format!("sync_grid({ARGUMENTS});") } else { String::new() }
+    }
+
+    /// Ends the thread.
+    pub(super) fn exit(&self) -> String {
+        if self.waits_for_grid() { format!("return leave_grid({ARGUMENTS});") } else { "return;".into() }
+    }
+}

@@ -1,0 +1,70 @@
+//! Shared arrays whose length the launch gives.
+
+use crate::harness::*;
+use guanaco::prelude::*;
+use guanaco::{Cause, Error, Result};
+
+#[device]
+fn fill<A: Acc, T: Number>(acc: &A, array: &mut [T], scale: usize) {
+    for i in acc.block_elements(array.len()) {
+        array[i] += T::of((i + acc.block_idx()) * scale % 100);
+    }
+}
+
+#[kernel]
+fn gather<A: Acc>(acc: &A, out: &mut [[f64; 4]], bytes: Shared<u8>, doubles: Shared<f64>, from_end: usize) {
+    let mut fixed = acc.shared::<u16, 3>();
+    fill(acc, &mut bytes, 1);
+    fill(acc, doubles, 3);
+    fill(acc, &mut fixed, 7);
+    acc.sync_block();
+    if acc.once_per_block() {
+        let (byte, double) = (bytes[bytes.len() - from_end], doubles[doubles.len() - 1]);
+        out[acc.block_idx()] = [byte as f64, double, fixed[2] as f64, doubles.len() as f64];
+    }
+}
+
+fn several_arrays_start_zeroed_and_apart(queue: &TestQueue) -> Result<()> {
+    // The last is more than a GPU gives without being asked.
+    for (threads, bytes, per_thread) in [(1, 1, 0), (37, 13, 2), (256, 100_003, 50)] {
+        let (sizes, doubles) =
+            ((Shared::new(bytes), Shared::per_thread(per_thread).plus(1)), per_thread * threads + 1);
+        let got =
+            output(queue, 3, |out| queue.launch(blocks_of(3, threads), gather(out, sizes.0, sizes.1, 1)))?;
+        let expected = |block| {
+            [(bytes - 1 + block) % 100, (doubles - 1 + block) * 3 % 100, (2 + block) * 7 % 100, doubles]
+        };
+        assert_eq!(got, each(3, |block| expected(block).map(|number| number as f64)));
+    }
+    let mut out = queue.zeros(1)?;
+    let fault =
+        fault_of(queue, queue.launch(blocks_of(1, 2), gather(&mut out, Shared::new(5), Shared::new(1), 0)));
+    assert_eq!(fault.cause, Cause::OutOfRange { index: 5, len: 5 });
+    for huge in [Shared::new(1 << 27), Shared::new(1 << 61), Shared::per_thread(1 << 63)] {
+        let refused = queue
+            .launch(blocks_of(1, 2), gather(&mut out, Shared::new(1), huge, 1))
+            .and_then(|()| queue.wait());
+        assert!(
+            matches!(refused, Err(Error::KernelTooLarge { resource: "bytes of shared memory", .. })),
+            "{refused:?}"
+        );
+    }
+    Ok(())
+}
+
+#[kernel]
+fn mirror<A: Acc>(acc: &A, out: &mut [u32], small: Shared<u32>) {
+    let mut large = acc.shared::<u32, 20_000>();
+    let (t, last) = (acc.thread_idx(), acc.thread_count() - 1);
+    (large[19_999 - t], small[t]) = (100 * acc.block_idx() as u32, t as u32);
+    acc.sync_block();
+    out[acc.global_idx()] = large[19_999 - (last - t)] + small[last - t];
+}
+
+fn a_fixed_array_can_be_large_too(queue: &TestQueue) -> Result<()> {
+    let got = output(queue, 160, |out| queue.launch(blocks_of(40, 4), mirror(out, Shared::per_thread(1))))?;
+    assert_eq!(got, each(160, |g| (g / 4 * 100 + 3 - g % 4) as u32));
+    Ok(())
+}
+
+conformance!(several_arrays_start_zeroed_and_apart, a_fixed_array_can_be_large_too);
