@@ -4,6 +4,7 @@
 mod expr;
 mod generator;
 mod stmt;
+mod together;
 
 use anyhow::{Result, ensure};
 use clap::Parser;

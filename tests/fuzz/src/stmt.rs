@@ -52,7 +52,9 @@ impl Generator {
 
     fn stmt(&mut self, context: &mut Context) -> String {
         let can_nest = context.depth < 3;
-        match self.rng.u32(..20) {
+        match self.rng.u32(..24) {
+            20..23 if context.has_acc => self.with_the_warp(context),
+            23 if context.has_buffers => self.atomic(context),
             0..3 if can_nest => self.branch(context),
             3..6 if can_nest => self.repetition(context),
             6 | 7 if context.is_together => self.exchange(context),
@@ -102,7 +104,7 @@ impl Generator {
         }
     }
 
-    fn assignment(
+    pub fn assignment(
         &mut self,
         context: &Context,
         value: impl FnOnce(&mut Self, &Context, &'static str) -> String,
@@ -152,6 +154,12 @@ impl Generator {
             ),
             5 if context.has_acc && !waits && context.depth == 0 => {
                 format!("{label}: for {i} in acc.elements(30) {{\n{}{body}}}\n", strided(self, &i))
+            }
+            5 if context.has_acc && !waits && context.depth == 1 => {
+                format!(
+                    "{label}: for [_, {i}] in acc.elements([0..3, 2..threads % 11]) {{\n{}{body}}}\n",
+                    strided(self, &i)
+                )
             }
             8 if self.rng.bool() => format!("{label}: for {i} in [{start}, {end}] {{\n{body}}}\n"),
             6 | 7 => format!(
