@@ -16,7 +16,7 @@ pub fn random<T: Real>(len: usize, seed: u64) -> Vec<T> {
 /// Says whether a result is near enough to the reference, for a peer that fuses or adds in another order.
 type Agrees<T> = fn(&[T], &[T]) -> bool;
 
-fn each_close<T: Real>(got: &[T], expected: &[T]) -> bool {
+pub fn each_close<T: Real>(got: &[T], expected: &[T]) -> bool {
     got.iter().zip(expected).all(|(&got, &expected)| {
         (got - expected).abs() <= T::of(256) * T::epsilon() * expected.abs().max(T::one())
     })
@@ -37,7 +37,7 @@ fn checker<T: Number>(
 }
 
 /// Races a CPU against the loops, and a GPU against hand-written CUDA.
-fn against_peer<T: Number + DeviceRepr>(
+pub fn against_peer<T: Number + DeviceRepr>(
     (case, device): (&str, &AnyDevice),
     data: &Data<T>,
     (launch, loops, cuda): (Launch<'_, T>, Loops<'_, T>, CudaKernel<'_>),

@@ -63,3 +63,40 @@ KERNEL gauss(double* m, int n) {
         __syncthreads();
     }
 }
+
+KERNEL bins(unsigned* __restrict__ counts, const unsigned* __restrict__ keys, int n) {
+    __shared__ unsigned local[256];
+    local[threadIdx.x] = 0;
+    __syncthreads();
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) atomicAdd(&local[keys[i] % 256], 1);
+    __syncthreads();
+    atomicAdd(&counts[threadIdx.x], local[threadIdx.x]);
+}
+
+KERNEL interior(float* __restrict__ out, const float* __restrict__ u, int n) {
+    int x = 1 + blockIdx.x * blockDim.x + threadIdx.x, y = 1 + blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < n - 1 && y < n - 1) {
+        out[y * n + x] = 0.25f * (u[(y - 1) * n + x] + u[(y + 1) * n + x] + u[y * n + x - 1] + u[y * n + x + 1]);
+    }
+}
+
+__device__ float warp_sum(float sum) {
+    for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_xor_sync(~0u, sum, distance);
+    return sum;
+}
+
+KERNEL shares_of_warp(float* __restrict__ out, const float* __restrict__ values) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = values[i] / warp_sum(values[i]);
+}
+
+KERNEL shares_of_block(float* __restrict__ out, const float* __restrict__ values) {
+    __shared__ float totals[GROUP / 32];
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float sum = warp_sum(values[i]);
+    if (threadIdx.x % 32 == 0) totals[threadIdx.x / 32] = sum;
+    __syncthreads();
+    sum = 0.0f;
+    for (int warp = 0; warp < GROUP / 32; warp++) sum += totals[warp];
+    out[i] = values[i] / sum;
+}

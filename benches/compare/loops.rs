@@ -66,3 +66,32 @@ pub fn gauss(m: &mut [f64], n: usize) {
         }
     });
 }
+
+pub fn bins(counts: &mut [u32], keys: &[u32]) {
+    let of_chunk = |keys: &[u32]| {
+        let mut local = [0u32; 256];
+        keys.iter().for_each(|key| local[*key as usize % 256] += 1);
+        local
+    };
+    let sum = |a: [u32; 256], b: [u32; 256]| std::array::from_fn(|bin| a[bin] + b[bin]);
+    counts.copy_from_slice(&keys.par_chunks(8 * CHUNK).map(of_chunk).reduce(|| [0; 256], sum));
+}
+
+pub fn interior(out: &mut [f32], u: &[f32], n: usize) {
+    out[n..].par_chunks_mut(n).zip(u.par_windows(3 * n).step_by(n)).for_each(|(row, around)| {
+        let (above, own, below) = (&around[1..n], &around[n..2 * n], &around[2 * n + 1..]);
+        native!(for (((out, above), below), own) in row[1..].iter_mut().zip(above).zip(below).zip(own.windows(3)) {
+            *out = 0.25 * (above + below + own[0] + own[2]);
+        });
+    });
+}
+
+/// Divides each run of `len` by its sum.
+pub fn shares(out: &mut [f32], values: &[f32], len: usize) {
+    out.par_chunks_mut(CHUNK).zip(values.par_chunks(CHUNK)).for_each(|(out, values)| {
+        native!(for (out, values) in out.chunks_mut(len).zip(values.chunks(len)) {
+            let sum: f32 = values.iter().sum();
+            out.iter_mut().zip(values).for_each(|(out, value)| *out = value / sum);
+        });
+    });
+}

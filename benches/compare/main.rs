@@ -8,6 +8,7 @@ mod kernels;
 mod loops;
 mod race;
 mod solve;
+mod together;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -29,6 +30,16 @@ const CASES: &[(&str, Case, usize)] = &[
     ("mandelbrot_small", cases::mandelbrot, 208),
     ("gauss", cases::gauss, 256),
     ("gauss_small", cases::gauss, 37),
+    ("bins", together::bins, 1 << 25),
+    ("bins_small", together::bins, 100_003),
+    ("interior", together::interior, 4096),
+    ("interior_small", together::interior, 301),
+    ("shuffles", together::shares_by_shuffles, 1 << 24),
+    ("shuffles_small", together::shares_by_shuffles, 1 << 16),
+    ("warp_sum", together::shares_of_warp, 1 << 24),
+    ("warp_sum_small", together::shares_of_warp, 1 << 16),
+    ("block_sum", together::shares_of_block, 1 << 24),
+    ("block_sum_small", together::shares_of_block, 1 << 16),
     ("solve_64", solve::solve, 64),
     ("solve_500", solve::solve, 500),
     ("solve_2003", solve::solve, 2003),
