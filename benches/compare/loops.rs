@@ -80,7 +80,9 @@ pub fn bins(counts: &mut [u32], keys: &[u32]) {
 pub fn interior(out: &mut [f32], u: &[f32], n: usize) {
     out[n..].par_chunks_mut(n).zip(u.par_windows(3 * n).step_by(n)).for_each(|(row, around)| {
         let (above, own, below) = (&around[1..n], &around[n..2 * n], &around[2 * n + 1..]);
-        native!(for (((out, above), below), own) in row[1..].iter_mut().zip(above).zip(below).zip(own.windows(3)) {
+        native!(for (((out, above), below), own) in
+            row[1..].iter_mut().zip(above).zip(below).zip(own.windows(3))
+        {
             *out = 0.25 * (above + below + own[0] + own[2]);
         });
     });

@@ -9,11 +9,18 @@ use guanaco::prelude::*;
 
 pub fn bins(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
     let mut rng = fastrand::Rng::with_seed(1);
-    let data = Data { start: vec![0; BINS], in_place: true, inputs: vec![(0..n).map(|_| rng.u32(..)).collect()] };
+    let data =
+        Data { start: vec![0; BINS], in_place: true, inputs: vec![(0..n).map(|_| rng.u32(..)).collect()] };
     let division = WorkDiv::new([(n / (64 * GROUP)).min(1024)], [GROUP], [1]);
-    let launch: Launch<'_, u32> = &|queue, counts, inputs| queue.launch(division, kernels::bins(counts, &inputs[0], n));
+    let launch: Launch<'_, u32> =
+        &|queue, counts, inputs| queue.launch(division, kernels::bins(counts, &inputs[0], n));
     let loops: Loops<'_, u32> = &|counts, inputs| loops::bins(counts, &inputs[0]);
-    against_peer((case, device), &data, (launch, loops, CudaKernel::new("bins", division, &[n as u64])), <[u32]>::eq)
+    against_peer(
+        (case, device),
+        &data,
+        (launch, loops, CudaKernel::new("bins", division, &[n as u64])),
+        <[u32]>::eq,
+    )
 }
 
 pub fn interior(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
@@ -24,7 +31,12 @@ pub fn interior(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
         queue.launch(division, kernels::interior(&mut out, &u))
     };
     let loops: Loops<'_, f32> = &|out, inputs| loops::interior(out, &inputs[0], n);
-    against_peer((case, device), &data, (launch, loops, CudaKernel::new("interior", division, &[n as u64])), each_close)
+    against_peer(
+        (case, device),
+        &data,
+        (launch, loops, CudaKernel::new("interior", division, &[n as u64])),
+        each_close,
+    )
 }
 
 macro_rules! shares {

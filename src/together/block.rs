@@ -1,6 +1,6 @@
 use super::combine::reductions;
-use super::warp::{earlier, last, warp_scan};
-use super::{count, from_lane};
+use super::count;
+use super::warp::{self, is_last, previous, warp_scan};
 use crate::{Acc, Element, Index, Number, device};
 
 /// The most warps in a block.
@@ -32,16 +32,19 @@ fn of_warps<A: Acc<I>, I: Index, T: Element, F: Fn(T, T) -> T + Copy>(
     let mut totals = acc.shared::<T, WARPS>();
     // A total counts only if it is of this call, since a whole warp may have returned since the last.
     let mut is_new = acc.shared::<u8, WARPS>();
-    let (warp, is_last) = (acc.warp_idx(), u32::of(acc.lane_idx()) == last(acc.active_mask()));
+    let (warp, is_last) = (acc.warp_idx(), is_last(acc));
     if is_last {
         (totals[warp], is_new[warp]) = (scanned, 1);
     }
     acc.sync_block();
-    let (mut total, mut is_some) = (scanned, false);
+    let mut total = None;
     for earlier in 0..end {
         if is_new[earlier] != 0 {
-            total = if is_some { combine(total, totals[earlier]) } else { totals[earlier] };
-            is_some = true;
+            total = Some(if let Some(before) = total {
+                combine(before, totals[earlier])
+            } else {
+                totals[earlier]
+            });
         }
     }
     acc.sync_block();
@@ -49,7 +52,7 @@ fn of_warps<A: Acc<I>, I: Index, T: Element, F: Fn(T, T) -> T + Copy>(
         is_new[warp] = 0;
     }
     acc.sync_warp();
-    is_some.then_some(total)
+    total
 }
 
 #[device]
@@ -58,8 +61,17 @@ pub fn block_reduce<A: Acc<I>, I: Index, T: Element, F: Fn(T, T) -> T + Copy>(
     value: T,
     combine: F,
 ) -> T {
+    reduce::<A, I, T, F, false>(acc, value, combine)
+}
+
+#[device]
+fn reduce<A: Acc<I>, I: Index, T: Element, F: Fn(T, T) -> T + Copy, const COMMUTES: bool>(
+    acc: &A,
+    value: T,
+    combine: F,
+) -> T {
     let warps = usize::of(acc.thread_count()).div_ceil(usize::of(acc.warp_size()));
-    of_warps(acc, warp_scan(acc, value, combine), warps, combine).unwrap_or(value)
+    of_warps(acc, warp::reduce::<A, I, T, F, COMMUTES>(acc, value, combine), warps, combine).unwrap()
 }
 
 #[device]
@@ -82,13 +94,13 @@ pub fn block_exclusive_scan<A: Acc<I>, I: Index, T: Element, F: Fn(T, T) -> T + 
     first: T,
     combine: F,
 ) -> T {
-    let (scanned, earlier) = (warp_scan(acc, value, combine), earlier(acc));
-    let in_warp = from_lane(acc, scanned, last(earlier));
+    let scanned = warp_scan(acc, value, combine);
+    let in_warp = previous(acc, scanned);
     let before = match of_warps(acc, scanned, usize::of(acc.warp_idx()), combine) {
         Some(before) => combine(first, before),
         None => first,
     };
-    if earlier == 0 { before } else { combine(before, in_warp) }
+    if let Some(in_warp) = in_warp { combine(before, in_warp) } else { before }
 }
 
-reductions!(block_reduce of block_sum plus, block_min lesser, block_max greater);
+reductions!(block_sum, block_min, block_max);

@@ -19,12 +19,15 @@ pub fn greater<T: Number>(a: T, b: T) -> T {
     if b > a || a != a { b } else { a }
 }
 
-/// Defines the reductions that need no function.
+/// Defines the reductions that need no function, from the `reduce` in scope. The lesser of two zeros depends on their order.
 macro_rules! reductions {
-    ($reduce:ident of $($name:ident $combine:ident),*) => {$(
+    ($sum:ident, $min:ident, $max:ident) => {
+        reductions!($sum plus true, $min lesser false, $max greater false);
+    };
+    ($($name:ident $combine:ident $commutes:literal),*) => {$(
         #[device]
         pub fn $name<A: Acc<I>, I: Index, T: Number>(acc: &A, value: T) -> T {
-            $reduce(acc, value, super::combine::$combine)
+            reduce::<A, I, T, _, $commutes>(acc, value, super::combine::$combine)
         }
     )*};
 }

@@ -3,8 +3,8 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc, reason = "as those of a helper")]
 
 use guanaco_core::ir::{Builder, Sym};
-use guanaco_core::waits::{Known, Waits};
-use guanaco_core::{Acc, Index, Value};
+use guanaco_core::waits::{Known, Waits, never};
+use guanaco_core::{Acc, Index, Shuffle, Value};
 use guanaco_cpu::lanes::{self, Block, Crowd, Isa, Source, together};
 use guanaco_cpu::scalar::{Path, ScalarAcc};
 use std::marker::PhantomData;
@@ -60,10 +60,10 @@ primitives! {
         |block, crowd| together::ballot(block, crowd, condition),
     }
 
-    from_lane<T>(value: T, lane: u32) -> T, waits false {
-        |builder| builder.shuffle(value, lane),
-        |acc, path| acc.shuffle(path, value, lane),
-        |block, crowd| together::shuffle(block, crowd, value, lane),
+    is_whole_warp() -> bool, waits false {
+        |builder| builder.is_whole_warp(),
+        |acc, path| acc.is_whole_warp(path),
+        |block, crowd| together::are_whole_warps(block, crowd),
     }
 
     // In lane code the cut is all that it takes.
@@ -86,12 +86,30 @@ primitives! {
     }
 }
 
-// The written bodies of the helpers name these, and are never run.
+macro_rules! shuffles {
+    ($($name:ident $shuffle:ident),*) => {$(
+        primitives! {
+            $name<T>(value: T, amount: u32, width: u32) -> T, waits false {
+                |builder| builder.shuffle(Shuffle::$shuffle, value, amount, width),
+                |acc, path| acc.shuffle(path, Shuffle::$shuffle, value, amount, width),
+                |block, crowd| lanes::shuffle(block, crowd, Shuffle::$shuffle, value, amount, width),
+            }
+        }
 
-pub fn from_lane<A, T>(_: &A, _: T, _: u32) -> T {
-    guanaco_core::waits::never()
+        pub(super) fn $name<A, T>(_: &A, _: T, _: u32, _: u32) -> T {
+            never()
+        }
+    )*};
 }
 
-pub fn count<A>(_: &A, _: bool) -> u32 {
-    guanaco_core::waits::never()
+shuffles!(from_lane Lane, from_below Up, from_above Down, from_partner Xor);
+
+// The written bodies of the helpers name these functions and those above, and are never run.
+
+pub(super) fn is_whole_warp<A>(_: &A) -> bool {
+    never()
+}
+
+pub(super) fn count<A>(_: &A, _: bool) -> u32 {
+    never()
 }

@@ -1,5 +1,5 @@
 use super::combine::reductions;
-use super::from_lane;
+use super::{from_above, from_below, from_lane, from_partner, is_whole_warp};
 use crate::{Acc, Index, Number, Value, device};
 
 #[device]
@@ -19,50 +19,51 @@ pub fn warp_any<A: Acc<I>, I: Index>(acc: &A, condition: bool) -> bool {
 
 #[device]
 pub fn shuffle<A: Acc<I>, I: Index, T: Value>(acc: &A, value: T, lane: I, width: I) -> T {
-    let (own, within) = (u32::of(acc.lane_idx()), u32::of(width) - 1);
-    from_lane(acc, value, own & !within | u32::of(lane) & within)
+    from_lane(acc, value, u32::of(lane), u32::of(width))
 }
 
-#[device]
-pub fn shuffle_up<A: Acc<I>, I: Index, T: Value>(acc: &A, value: T, distance: I, width: I) -> T {
-    let (own, distance) = (u32::of(acc.lane_idx()), capped(distance));
-    from_lane(acc, value, if distance <= own & (u32::of(width) - 1) { own - distance } else { own })
+macro_rules! by_an_amount {
+    ($($name:ident $primitive:ident),*) => {$(
+        #[device]
+        pub fn $name<A: Acc<I>, I: Index, T: Value>(acc: &A, value: T, amount: I, width: I) -> T {
+            // One that is negative or too large leads out of every warp.
+            $primitive(acc, value, u64::of(amount).min(64) as u32, u32::of(width))
+        }
+    )*};
 }
 
-#[device]
-pub fn shuffle_down<A: Acc<I>, I: Index, T: Value>(acc: &A, value: T, distance: I, width: I) -> T {
-    let own = u32::of(acc.lane_idx());
-    from_lane(acc, value, unless_later(own + capped(distance), own, u32::of(width)))
-}
-
-#[device]
-pub fn shuffle_xor<A: Acc<I>, I: Index, T: Value>(acc: &A, value: T, bits: I, width: I) -> T {
-    let own = u32::of(acc.lane_idx());
-    from_lane(acc, value, unless_later(own ^ capped(bits), own, u32::of(width)))
-}
-
-/// A number of lanes. One that is negative or too large leads out of every warp.
-#[device]
-fn capped<I: Index>(lanes: I) -> u32 {
-    u64::of(lanes).min(64) as u32
-}
-
-/// `lane`, or `own` if that is in an earlier part of this width.
-#[device]
-fn unless_later(lane: u32, own: u32, width: u32) -> u32 {
-    if lane <= own | (width - 1) { lane } else { own }
-}
+by_an_amount!(shuffle_up from_below, shuffle_down from_above, shuffle_xor from_partner);
 
 /// The highest of some lanes. Of none, it is any.
 #[device]
-pub(super) fn last(lanes: u64) -> u32 {
+fn last(lanes: u64) -> u32 {
     (lanes | 1).leading_zeros() ^ 63
 }
 
 /// The active lanes below this one.
 #[device]
-pub(super) fn earlier<A: Acc<I>, I: Index>(acc: &A) -> u64 {
+fn earlier<A: Acc<I>, I: Index>(acc: &A) -> u64 {
     acc.active_mask() & ((1u64 << u32::of(acc.lane_idx())) - 1)
+}
+
+/// Whether this is the last active lane.
+#[device]
+pub(super) fn is_last<A: Acc<I>, I: Index>(acc: &A) -> bool {
+    if is_whole_warp(acc) {
+        return acc.lane_idx() == acc.warp_size() - I::one();
+    }
+    acc.active_mask() >> u32::of(acc.lane_idx()) == 1
+}
+
+/// What the active lane before this one has, if there is one.
+#[device]
+pub(super) fn previous<A: Acc<I>, I: Index, T: Value>(acc: &A, value: T) -> Option<T> {
+    let size = u32::of(acc.warp_size());
+    if is_whole_warp(acc) {
+        return (acc.lane_idx() > I::zero()).then_some(from_below(acc, value, 1, size));
+    }
+    let earlier = earlier(acc);
+    (earlier != 0).then_some(from_lane(acc, value, last(earlier), size))
 }
 
 /// Each step doubles the run of active lanes that a value stands for.
@@ -72,24 +73,34 @@ pub fn warp_scan<A: Acc<I>, I: Index, T: Value, F: Fn(T, T) -> T + Copy>(
     mut value: T,
     combine: F,
 ) -> T {
-    let (own, size, active) = (u32::of(acc.lane_idx()), u32::of(acc.warp_size()), acc.active_mask());
-    let (mut distance, has_gaps) = (1, active & active.wrapping_add(1) != 0);
-    let (mut rank, mut source) = (own, own.wrapping_sub(1));
-    if has_gaps {
-        let earlier = earlier(acc);
-        (rank, source) = (earlier.count_ones(), last(earlier));
+    if !is_whole_warp(acc) {
+        return scan_with_gaps(acc, value, combine);
     }
+    let (own, size, mut distance) = (u32::of(acc.lane_idx()), u32::of(acc.warp_size()), 1);
     while distance < size {
-        let theirs = from_lane(acc, value, source);
+        let theirs = from_below(acc, value, distance, size);
+        if own >= distance {
+            value = combine(theirs, value);
+        }
+        distance *= 2;
+    }
+    value
+}
+
+#[device]
+fn scan_with_gaps<A: Acc<I>, I: Index, T: Value, F: Fn(T, T) -> T + Copy>(
+    acc: &A,
+    mut value: T,
+    combine: F,
+) -> T {
+    let (earlier, size, mut distance) = (earlier(acc), u32::of(acc.warp_size()), 1);
+    let (rank, mut source) = (earlier.count_ones(), last(earlier));
+    while distance < size {
+        let (theirs, further) = from_lane(acc, (value, source), source, size);
         if rank >= distance {
             value = combine(theirs, value);
         }
-        if has_gaps {
-            source = from_lane(acc, source, source);
-        } else {
-            source = source.wrapping_sub(distance);
-        }
-        distance *= 2;
+        (source, distance) = (further, 2 * distance);
     }
     value
 }
@@ -101,9 +112,10 @@ pub fn warp_exclusive_scan<A: Acc<I>, I: Index, T: Value, F: Fn(T, T) -> T + Cop
     first: T,
     combine: F,
 ) -> T {
-    let (scanned, earlier) = (warp_scan(acc, value, combine), earlier(acc));
-    let before = from_lane(acc, scanned, last(earlier));
-    if earlier == 0 { first } else { combine(first, before) }
+    match previous(acc, warp_scan(acc, value, combine)) {
+        Some(before) => combine(first, before),
+        None => first,
+    }
 }
 
 #[device]
@@ -112,7 +124,26 @@ pub fn warp_reduce<A: Acc<I>, I: Index, T: Value, F: Fn(T, T) -> T + Copy>(
     value: T,
     combine: F,
 ) -> T {
-    from_lane(acc, warp_scan(acc, value, combine), last(acc.active_mask()))
+    reduce::<A, I, T, F, false>(acc, value, combine)
 }
 
-reductions!(warp_reduce of warp_sum plus, warp_min lesser, warp_max greater);
+/// In a whole warp each lane builds the tree that a scan's last lane does.
+#[device]
+pub(super) fn reduce<A: Acc<I>, I: Index, T: Value, F: Fn(T, T) -> T + Copy, const COMMUTES: bool>(
+    acc: &A,
+    mut value: T,
+    combine: F,
+) -> T {
+    let (own, size, mut distance) = (u32::of(acc.lane_idx()), u32::of(acc.warp_size()), 1);
+    if !is_whole_warp(acc) {
+        return from_lane(acc, scan_with_gaps(acc, value, combine), last(acc.active_mask()), size);
+    }
+    while distance < size {
+        let theirs = from_partner(acc, value, distance, size);
+        let (first, second) = if COMMUTES || own & distance == 0 { (value, theirs) } else { (theirs, value) };
+        (value, distance) = (combine(first, second), 2 * distance);
+    }
+    value
+}
+
+reductions!(warp_sum, warp_min, warp_max);

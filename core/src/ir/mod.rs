@@ -15,7 +15,7 @@ pub use typed::{Sym, Var};
 
 use crate::atomic::Update;
 use crate::intrinsic::Op;
-use crate::{Cause, Kind, Level, Line, Reach, Site};
+use crate::{Cause, Kind, Level, Line, Reach, Shuffle, Site};
 
 /// The type of a value. A tuple or a struct is a nest of pairs that ends in `Unit`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -167,8 +167,10 @@ pub enum Expr {
     Atomic { update: Update, reach: Reach, memory: MemoryId, index: ValueId, operands: Vec<ValueId> },
     /// A bit for each active lane of the warp in which this holds.
     Ballot(ValueId),
-    /// The first, as the lane that the second names has it, if that is active.
-    Shuffle(ValueId, ValueId),
+    /// Whether every lane of the warp is active.
+    IsWholeWarp,
+    /// The first, as another lane has it, if that is active. The others are the amount and the width.
+    Shuffle(Shuffle, [ValueId; 3]),
     /// A barrier that counts the threads in which this holds.
     Count(ValueId),
     /// `value`, known to be a whole number of steps from `from` towards `to`, and not past it.
@@ -182,7 +184,8 @@ impl Expr {
         match *self {
             Self::Apply(_, ref operands) | Self::Aggregate(ref operands) => operands.clone(),
             Self::Atomic { index, ref operands, .. } => [&[index], &operands[..]].concat(),
-            Self::Element(a, b) | Self::Shuffle(a, b) => vec![a, b],
+            Self::Element(array, at) => vec![array, at],
+            Self::Shuffle(_, operands) => operands.into(),
             Self::Read(_, at) => at.into_iter().collect(),
             Self::Convert(value)
             | Self::Reinterpret(value)
@@ -198,6 +201,7 @@ impl Expr {
             | Self::Position(..)
             | Self::Extent(..)
             | Self::IsCooperative
+            | Self::IsWholeWarp
             | Self::WarpSize => {
                 vec![]
             }

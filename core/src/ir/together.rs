@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::typed::sym;
 use super::{Builder, Expr, Stmt, Sym};
 use crate::atomic::{self, Update};
-use crate::{MemoryScope, Number, Value};
+use crate::{MemoryScope, Number, Shuffle, Value};
 use std::marker::PhantomData;
 
 impl Builder {
@@ -29,11 +29,21 @@ impl Builder {
         self.typed(Expr::Ballot(condition.0))
     }
 
-    pub fn shuffle<T: Value>(&mut self, value: Sym<T>, lane: Sym<u32>) -> Sym<T> {
+    pub fn is_whole_warp(&mut self) -> Sym<bool> {
+        self.typed(Expr::IsWholeWarp)
+    }
+
+    pub fn shuffle<T: Value>(
+        &mut self,
+        shuffle: Shuffle,
+        value: Sym<T>,
+        amount: Sym<u32>,
+        width: Sym<u32>,
+    ) -> Sym<T> {
         let mut primitives = self.primitives(value.0).into_iter();
         sym(self.assemble(&T::ir_type(), &mut |builder, kind| {
             let primitive = primitives.next().expect("a type has the primitives of its values");
-            builder.scalar(kind, Expr::Shuffle(primitive, lane.0))
+            builder.scalar(kind, Expr::Shuffle(shuffle, [primitive, amount.0, width.0]))
         }))
     }
 

@@ -61,7 +61,12 @@ unsafe fn update_one<T: Number>(at: *mut T, rivals: Rivals, update: Update, oper
     // SAFETY: the caller's promise, and a number is aligned to its size.
     unsafe {
         if !is_a_sum::<T>(update) || rivals != Rivals::Updating {
-            return replace(at, rivals, |old| update.applied(old, operands));
+            return replace(
+                at,
+                rivals,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |old| update.applied(old, operands),
+            );
         }
         let addend = T::raw_bits(update.applied(T::zero(), operands));
         T::from_raw_bits(match size_of::<T>() {
@@ -109,10 +114,15 @@ pub(super) unsafe fn update_lanes<X: Isa, T: Number, S: Shape>(
         } else {
             let offsets: [usize; WIDTH] = same(offset.lanes(isa));
             let (a, b): ([T; WIDTH], [T; WIDTH]) = (same(a.lanes(isa)), same(b.lanes(isa)));
-            let mut visit = |lane: usize| {
-                found[lane] = update_one(start.add(offsets[lane]), rivals, update, [a[lane], b[lane]]);
-            };
-            if mask.is_whole() { (0..WIDTH).for_each(&mut visit) } else { mask.lanes().for_each(&mut visit) }
+            macro_rules! visit {
+                ($lanes:expr) => {
+                    for lane in $lanes {
+                        found[lane] =
+                            update_one(start.add(offsets[lane]), rivals, update, [a[lane], b[lane]]);
+                    }
+                };
+            }
+            if mask.is_whole() { visit!(0..WIDTH) } else { visit!(mask.lanes()) }
         }
         Val::varying(vector::read::<X, T>(isa, found.as_ptr()))
     }

@@ -5,7 +5,7 @@ use super::{Arguments, Crowd, Group, Isa, Mask, Memory, Private, Val};
 use crate::host::WARP_SIZE;
 use crate::scratch::{Place, Scratch};
 use guanaco_core::kernel::Job;
-use guanaco_core::lanes::shape;
+use guanaco_core::lanes::{WIDTH, shape};
 use guanaco_core::{
     Acc, Element, Extents, Index, Level, MAX_DIMS, MemoryScope, Origin, Reach, Shared, UnitOf, Vector, dims,
 };
@@ -126,6 +126,12 @@ impl<'a, S: Isa> Block<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn places(&self) -> &'a [Place] {
         self.groups
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn has_whole_warps(&self) -> bool {
+        let is_whole = self.whole || self.extents.threads[self.extents.dims - 1].is_multiple_of(WIDTH);
+        is_whole && self.groups.len().is_multiple_of(WARP_SIZE / WIDTH)
     }
 
     /// The lanes of a group that are threads.

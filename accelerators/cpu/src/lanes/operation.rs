@@ -41,7 +41,22 @@ pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
             same(vector::flags(group.isa, threshold::<T>(O::OP, a.first_and_step().0, b.lane(0))))
         });
     }
+    if const {
+        !A::FORM.is_uniform() && B::FORM.is_uniform() && T::KIND.is_integer() && gains_from_a_constant(O::OP)
+    } {
+        let (a, b, mut results) = (a.lanes(group.isa), b.lane(0), [O::Output::<T>::default(); WIDTH]);
+        for (lane, result) in results.iter_mut().enumerate() {
+            *result = O::eval(vector::lane(&a, lane), b, b);
+        }
+        // SAFETY: these give their operands' type, and a number's lanes are an array.
+        return Val::varying(unsafe { same(results) });
+    }
     any_shapes::<O, T, _, _, _, _>(group, a, b, b)
+}
+
+/// These are spelled out where they stand, since by a constant they become shifts and products.
+const fn gains_from_a_constant(op: Op) -> bool {
+    matches!(op, Op::div | Op::rem | Op::shl | Op::shr)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

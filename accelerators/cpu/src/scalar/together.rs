@@ -7,7 +7,7 @@ use super::round::Meeting;
 use super::view::note;
 use super::warp::Request;
 use guanaco_core::atomic::{self, Update};
-use guanaco_core::{Acc, Index, MemoryScope, Number, Site, Value};
+use guanaco_core::{Acc, Index, MemoryScope, Number, Shuffle, Site, Value};
 use std::panic::Location;
 
 impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
@@ -39,12 +39,24 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
         self.0.worker.ask(Request::new(path, self.0.thread, condition))
     }
 
-    pub fn shuffle<T: Value>(&self, path: &Path<'_>, value: T, lane: u32) -> T {
+    pub fn is_whole_warp(&self, path: &Path<'_>) -> bool {
+        self.ballot(path, true).count_ones() as usize == self.0.settings.warp_size
+    }
+
+    pub fn shuffle<T: Value>(
+        &self,
+        path: &Path<'_>,
+        shuffle: Shuffle,
+        value: T,
+        amount: u32,
+        width: u32,
+    ) -> T {
+        let own = (self.0.thread % self.0.settings.warp_size) as u32;
         let mut shuffled = value;
         self.0.worker.ask(Request {
             value: (&raw const value).cast(),
             bytes: size_of::<T>(),
-            source: lane as usize,
+            source: shuffle.source(own, amount, width - 1) as usize,
             shuffled: (&raw mut shuffled).cast(),
             ..Request::new(path, self.0.thread, false)
         });

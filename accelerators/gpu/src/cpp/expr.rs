@@ -84,7 +84,8 @@ impl Printer<'_> {
                 format!("{}(({}*)&{place}{operands})", atomics::name(update, reach, kind), scalar(kind))
             }
             Expr::Ballot(condition) => self.ballot(*condition),
-            Expr::Shuffle(value, lane) => self.shuffle(*value, *lane),
+            Expr::IsWholeWarp => format!("{} == ALL_LANES", self.lanes()),
+            Expr::Shuffle(shuffle, operands) => self.shuffle(*shuffle, *operands),
             Expr::Count(condition) => format!("__syncthreads_count(v{})", condition.0),
             Expr::Counter { value, .. } => format!("v{}", value.0),
         };

@@ -6,14 +6,15 @@
 use super::Printer;
 use super::types::from_bits;
 use crate::analysis::uniformity;
+use guanaco_core::Shuffle;
 use guanaco_core::ir::{Expr, Label, Program, Stmt, ValueId};
 use std::collections::BTreeSet;
 
 pub const CPP: &str = "\
 const Lanes ALL_LANES = ~(Lanes)0;
 __device__ __forceinline__ u32 shuffle(Lanes lanes, u32 bits, u32 lane) {
-  u32 theirs = shuffle_bits(lanes, bits, lane % WARP);
-  return lanes == ALL_LANES || lanes >> lane % WARP & 1 ? theirs : bits;
+  u32 theirs = shuffle_bits(lanes, bits, lane);
+  return lanes == ALL_LANES || lanes >> lane & 1 ? theirs : bits;
 }
 __device__ __forceinline__ u64 shuffle(Lanes lanes, u64 bits, u32 lane) {
   return (u64)shuffle(lanes, (u32)(bits >> 32), lane) << 32 | shuffle(lanes, (u32)bits, lane);
@@ -35,7 +36,9 @@ fn uses_warps(program: &Program, stmts: &[Stmt]) -> bool {
     let mut found = false;
     let mut visit = |stmt: &Stmt| {
         found |= match stmt {
-            Stmt::Let(value) => matches!(program.expr(*value), Expr::Ballot(_) | Expr::Shuffle(..)),
+            Stmt::Let(value) => {
+                matches!(program.expr(*value), Expr::Ballot(_) | Expr::IsWholeWarp | Expr::Shuffle(..))
+            }
             other => matches!(other, Stmt::WarpBarrier),
         }
     };
@@ -102,7 +105,7 @@ impl Printer<'_> {
         (self.warps.differs[condition.0] && uses_warps(self.program, std::slice::from_ref(branch))).then(
             || {
                 let name = format!("taking{}", self.new_name());
-                self.line(format!("{{ const Lanes {name} = ballot({}, v{});", self.lanes(), condition.0));
+                self.line(format!("{{ const Lanes {name} = {};", self.ballot(condition)));
                 name
             },
         )
@@ -148,13 +151,19 @@ impl Printer<'_> {
     pub(super) fn ballot(&self, condition: ValueId) -> String {
         match self.program.expr(condition) {
             Expr::Constant(1) => self.lanes(),
+            // The lanes that are together agree on it, so where they are a constant they stay one.
+            Expr::IsWholeWarp => format!("(v{} ? ALL_LANES : 0)", condition.0),
             _ => format!("ballot({}, v{})", self.lanes(), condition.0),
         }
     }
 
-    pub(super) fn shuffle(&self, value: ValueId, lane: ValueId) -> String {
+    pub(super) fn shuffle(&self, shuffle: Shuffle, [value, amount, width]: [ValueId; 3]) -> String {
         let kind = self.program.kind(value).expect("only a primitive is shuffled");
-        let (lanes, bits) = (self.lanes(), 8 * kind.size().max(4));
-        from_bits(kind, &format!("shuffle({lanes}, (u{bits}){}, v{})", self.bits(value), lane.0))
+        let (lanes, bits, source) = (self.lanes(), 8 * kind.size().max(4), shuffle.cpp());
+        let source = format!(
+            "[](u32 own, u32 amount, u32 within) {{ return {source}; }}(threadIdx.x % WARP, v{}, v{} - 1)",
+            amount.0, width.0
+        );
+        from_bits(kind, &format!("shuffle({lanes}, (u{bits}){}, {source})", self.bits(value)))
     }
 }
