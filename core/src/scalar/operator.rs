@@ -10,7 +10,7 @@ use std::cmp::Ordering;
 /// The operator `O`, with `Self` on the left and an `R` on the right. A unary one is given its operand twice.
 #[diagnostic::on_unimplemented(
     message = "a kernel has no such operator for `{Self}` and `{R}`",
-    note = "put `#[device]` on the operator's `impl`"
+    note = "it needs an `impl` that is written out and marked `#[device]`"
 )]
 pub trait ScalarOperator<H: Trap, O, R = Self>: Sized {
     /// The result.

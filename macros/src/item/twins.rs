@@ -14,7 +14,7 @@ use syn::{FnArg, Generics, ItemFn, Result, ReturnType};
 
 /// What the products are made from.
 pub struct Source {
-    /// As the host has it.
+    /// As the user wrote it.
     original: ItemFn,
     /// Desugared, and with the bounds that the products need.
     pub written: ItemFn,
