@@ -1,17 +1,23 @@
 use cudarc::nvrtc::result::{self, NvrtcError};
 use cudarc::nvrtc::sys;
 use guanaco_core::{Error, Result};
+use guanaco_gpu::DiskCache;
 use std::ffi::{CStr, CString};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const MISSING: &str = "the NVIDIA driver is here, but NVRTC, its compiler, is not. Install it with \
     `pip install --no-deps --target DIR nvidia-cuda-nvrtc-cu12` and add DIR/nvidia/cuda_nvrtc/lib to \
     LD_LIBRARY_PATH, or install the CUDA toolkit";
+
+static COMPILATIONS: AtomicUsize = AtomicUsize::new(0);
 
 /// NVRTC, set for one architecture. It needs no GPU.
 pub struct Compiler {
     architecture: i32,
     /// If NVRTC is older than the GPU, it gives PTX, which the driver finishes.
     gives_ptx: bool,
+    version: String,
+    cache: Option<DiskCache>,
 }
 
 impl Compiler {
@@ -25,25 +31,41 @@ impl Compiler {
         let architecture = supported.into_iter().filter(|&supported| supported <= capability).max();
         let architecture =
             architecture.ok_or("this NVRTC is too new for the GPU; install that of CUDA 12")?;
-        Ok(Self { architecture, gives_ptx: architecture != capability })
+        let version = version().map_err(|error| error.to_string())?;
+        Ok(Self { architecture, gives_ptx: architecture != capability, version, cache: DiskCache::of_user() })
     }
 
-    /// An image that the driver can load.
+    /// An image that the driver can load, from the disk cache if it is there.
     pub fn compile(&self, kernel: &'static str, source: &str) -> Result<Vec<u8>> {
-        let failed = |log: String| Error::Compile { kernel, log };
-        let source = CString::new(source).map_err(|error| failed(error.to_string()))?;
-        let program =
-            Program(result::create_program(&source, None).map_err(|error| failed(error.to_string()))?);
         let target = format!(
             "--gpu-architecture={}_{}",
             if self.gives_ptx { "compute" } else { "sm" },
             self.architecture
         );
         // Nothing is fused unless the kernel asks. Division and square roots are exact by default.
-        program
-            .image(&[&target, "--fmad=false", "--disable-warnings"], self.gives_ptx)
-            .map_err(|error| failed(format!("{error}\n{}", program.log())))
+        let options = [&target, "--fmad=false", "--disable-warnings"];
+        let compile = || self.run(source, &options).map_err(|log| Error::Compile { kernel, log });
+        let key = [&[&*self.version, source], &options[..]].concat();
+        self.cache.as_ref().map_or_else(compile, |cache| cache.get_or_compile(&key, compile))
     }
+
+    /// How many times this process has run NVRTC.
+    pub fn compilations() -> usize {
+        COMPILATIONS.load(Relaxed)
+    }
+
+    fn run(&self, source: &str, options: &[&str]) -> Result<Vec<u8>, String> {
+        COMPILATIONS.fetch_add(1, Relaxed);
+        let source = CString::new(source).map_err(|error| error.to_string())?;
+        let program = Program(result::create_program(&source, None).map_err(|error| error.to_string())?);
+        program.image(options, self.gives_ptx).map_err(|error| format!("{error}\n{}", program.log()))
+    }
+}
+
+fn version() -> Result<String, NvrtcError> {
+    let (mut major, mut minor) = (0, 0);
+    // SAFETY: it only writes the two numbers.
+    unsafe { sys::nvrtcVersion(&mut major, &mut minor) }.result().map(|()| format!("NVRTC {major}.{minor}"))
 }
 
 fn supported_architectures() -> Result<Vec<i32>, NvrtcError> {

@@ -3,6 +3,7 @@
 mod analysis;
 mod cpp;
 mod device;
+mod disk_cache;
 mod driver;
 mod faults;
 mod fence;
@@ -16,6 +17,7 @@ mod stream;
 
 pub use cpp::{Dialect, ENTRY_POINT};
 pub use device::Gpu;
+pub use disk_cache::DiskCache;
 pub use driver::{Driver, FunctionLimits, Grid};
 pub use kernels::{Kernels, Selected};
 pub use launch::Launch;

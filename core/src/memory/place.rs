@@ -4,6 +4,7 @@ use crate::backend::{Address, Block};
 use crate::order::{Point, Points};
 use crate::{Result, lock};
 use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 /// Memory that buffers and their views share.
@@ -12,16 +13,19 @@ pub(crate) struct Allocation {
     /// None for the user's own memory, and for no memory.
     source: Option<(&'static Pool, Block, usize)>,
     uses: Mutex<Uses>,
+    /// Saves blocking queues the lock. A borrow orders each access after those that it conflicts with.
+    has_uses: AtomicBool,
 }
 
 impl Allocation {
     /// Host memory that is not ours to free.
     pub fn borrowed(address: Address) -> Self {
-        Self { address, source: None, uses: Mutex::default() }
+        Self { address, source: None, uses: Mutex::default(), has_uses: AtomicBool::new(false) }
     }
 
     pub(super) fn pooled(pool: &'static Pool, Cached { block, bytes, uses }: Cached) -> Self {
-        Self { address: block.address, source: Some((pool, block, bytes)), uses: Mutex::new(uses) }
+        let has_uses = AtomicBool::new(uses.points().next().is_some());
+        Self { address: block.address, source: Some((pool, block, bytes)), uses: Mutex::new(uses), has_uses }
     }
 }
 
@@ -80,10 +84,13 @@ impl<'a> Access<'a> {
 
     /// What these accesses must wait for. Rust's borrows keep anything that conflicts with them from being submitted
     /// meanwhile.
+    #[inline]
     pub fn conflicts(accesses: &[Self]) -> Points {
         let mut points = Points::new();
         for Self { place, writes } in accesses {
-            lock(&place.allocation.uses).conflicts(&place.layout, *writes, &mut points);
+            if place.allocation.has_uses.load(Relaxed) {
+                lock(&place.allocation.uses).conflicts(&place.layout, *writes, &mut points);
+            }
         }
         points
     }
@@ -91,6 +98,7 @@ impl<'a> Access<'a> {
     /// Notes that it is pending until `point`.
     pub fn note(self, point: &Arc<Point>) {
         if !self.place.layout.is_empty() {
+            self.place.allocation.has_uses.store(true, Relaxed);
             lock(&self.place.allocation.uses).add(&self.place.layout, self.writes, point);
         }
     }

@@ -1,0 +1,52 @@
+//! A CPU's default queue adds no allocation to its work.
+
+use guanaco::prelude::*;
+use guanaco::{InstructionSet, Result};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it is the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, allocation: *mut u8, layout: Layout) {
+        // SAFETY: the same contract.
+        unsafe { System.dealloc(allocation, layout) }
+    }
+}
+
+#[global_allocator]
+static COUNTING: Counting = Counting;
+
+#[kernel]
+fn store<A: Acc>(acc: &A, out: &mut [u32], value: u32) {
+    out[acc.global_idx()] = value;
+}
+
+#[test]
+fn launches_copies_and_waits_allocate_nothing() -> Result<()> {
+    // Only so does a debug build run lane code.
+    let queue = Queue::new(&Serial::open(0)?.limited_to(InstructionSet::Baseline))?;
+    let (mut a, mut b) = (queue.zeros(8)?, queue.zeros(8)?);
+    let mut work = || {
+        let before = ALLOCATIONS.get();
+        queue.launch(WorkDiv::new([1], [4], [1]), store(&mut a.view_mut(4..)?, 1))?;
+        queue.fill(&mut b, 2)?;
+        queue.copy(&mut b, &a)?;
+        queue.wait().map(|()| ALLOCATIONS.get() - before)
+    };
+    // The first launch sets up the thread's scratch.
+    assert!(work()? > 0);
+    assert_eq!(work()?, 0);
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! Each error reaches a wait once, and leaves the device usable.
+
+use super::gate::*;
+use super::kernels::*;
+use crate::harness::*;
+use guanaco::prelude::*;
+use guanaco::{Error, Result};
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::mpsc::channel;
+
+fn a_failed_launch_is_never_a_success(queue: &TestQueue) -> Result<()> {
+    let [held] = non_blocking(queue);
+    let (mut out, gate) = (held.upload(&[7, 7])?, Gate::on(&held)?);
+    assert!(matches!(held.launch(blocks_of(1, 1025), add(&mut out, 1)), Err(Error::WorkDiv { .. })));
+    held.launch(division(), fail(&mut out))?;
+    held.host_task(|| panic!("second"))?;
+    gate.open();
+    assert_eq!(fault_of(&held, Ok(())).kernel, "fail");
+    assert_eq!(held.download(&out)?, [7, 7]);
+
+    let blocking = Queue::blocking(queue.device())?;
+    assert!(matches!(blocking.launch(division(), fail(&mut out)), Err(Error::Fault(_))));
+    blocking.wait()
+}
+
+fn a_panic_in_a_host_task(queue: &TestQueue) -> Result<()> {
+    for tasks in [Queue::blocking(queue.device())?, Queue::non_blocking(queue.device())?] {
+        let mut out = tasks.zeros(2)?;
+        let (submitted, panicked) = (tasks.host_task(|| panic!("at {}", line!() > 0)), "at true".into());
+        assert_eq!(submitted.is_err(), tasks.is_blocking());
+        tasks.launch(division(), add(&mut out, 3))?;
+        assert_eq!(submitted.and_then(|()| tasks.wait()), Err(Error::HostTask { message: panicked }));
+        assert_eq!(tasks.download(&out)?, [3, 3]);
+    }
+    Ok(())
+}
+
+fn a_host_task_cannot_wait_for_itself(queue: &TestQueue) -> Result<()> {
+    let ([own], (sender, seen)) = (non_blocking(queue).map(Arc::new), channel());
+    let (mut later, (handover, handed)) = (own.pinned(1)?, channel::<guanaco::HostBuffer<u32, _>>());
+    let captured = Arc::clone(&own);
+    own.host_task(move || {
+        let later = handed.recv_timeout(PATIENCE).unwrap();
+        sender.send([captured.wait().err(), captured.record().err(), later.as_slice().err()]).unwrap();
+    })?;
+    own.fill(&mut later, 1)?;
+    // The task may now be the one to drop the queue.
+    drop(own);
+    handover.send(later).unwrap();
+    assert_eq!(seen.recv_timeout(PATIENCE), Ok([const { Some(Error::Reentered) }; 3]));
+    Ok(())
+}
+
+fn an_error_outlives_events_and_queues(queue: &TestQueue) -> Result<()> {
+    let is_fault = |outcome: Result<()>| matches!(outcome, Err(Error::Fault(_)));
+    let ([kept, with_event, alone], mut out) = (non_blocking(queue), queue.zeros(2)?);
+    kept.launch(division(), fail(&mut out))?;
+    drop(kept.record()?);
+    assert!(is_fault(kept.wait()));
+
+    with_event.launch(division(), fail(&mut out))?;
+    let event = with_event.record()?;
+    drop(with_event);
+    assert!(is_fault(event.wait()));
+    event.wait()?;
+
+    alone.launch(division(), fail(&mut out))?;
+    drop(alone);
+    assert!(is_fault(queue.download(&out).map(drop)));
+    queue.download(&out).map(drop)
+}
+
+#[test]
+fn an_error_that_no_one_takes_is_printed() -> Result<()> {
+    if std::env::var_os("DROPS_A_QUEUE").is_some() {
+        let queue = Queue::non_blocking(&crate::tested_device::Tested::open(0)?)?;
+        return queue.launch(division(), fail(&mut queue.zeros(2)?));
+    }
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    let ran =
+        again.args(["an_error_that_no_one_takes", "--nocapture"]).env("DROPS_A_QUEUE", "1").output().unwrap();
+    let said = String::from_utf8_lossy(&ran.stderr);
+    assert!(said.contains("no wait returned: kernel `fail` faulted"), "{said}");
+    Ok(())
+}
+
+fn running_out_of_memory(queue: &TestQueue) -> Result<()> {
+    let refusal = Some(Error::OutOfMemory { bytes: (1 << 60) + 1 });
+    assert_eq!(queue.zeros::<u8>((1 << 60) + 1).err(), refusal);
+    assert_eq!(queue.pinned::<u8>((1 << 60) + 1).err(), refusal);
+    assert_eq!(output(queue, 2, |out| queue.launch(division(), add(out, 1)))?, [1, 1]);
+    Ok(())
+}
+
+conformance!(
+    a_failed_launch_is_never_a_success,
+    a_panic_in_a_host_task,
+    a_host_task_cannot_wait_for_itself,
+    an_error_outlives_events_and_queues,
+    running_out_of_memory,
+);
