@@ -49,3 +49,15 @@ mod kernels_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/debugging.md")]
 mod debugging_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/devices.md")]
+mod devices_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/buffers.md")]
+mod buffers_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/queues.md")]
+mod queues_page {}

@@ -14,10 +14,8 @@ pub struct OnDevice<D: Driver> {
 impl<D: Driver> OnDevice<D> {
     pub fn new(stream: &Arc<RawStream<D>>, bytes: usize) -> Result<Self> {
         // SAFETY: the stream is alive.
-        Ok(Self {
-            address: unsafe { stream.driver.allocate(stream.handle, bytes) }?,
-            stream: Arc::clone(stream),
-        })
+        let address = unsafe { stream.driver.allocate(stream.handle, bytes) }?;
+        Ok(Self { stream: Arc::clone(stream), address })
     }
 }
 

@@ -2,7 +2,7 @@ use super::pool::Cached;
 use super::{Layout, Pool, Strided, Uses};
 use crate::backend::{Address, Block};
 use crate::order::{Point, Points};
-use crate::{Result, lock};
+use crate::{Error, Result, lock};
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -103,8 +103,14 @@ impl<'a> Access<'a> {
         }
     }
 
-    /// Blocks until the host may make this access. It waits for all, even after an error.
+    /// Blocks until the host may make this access. It waits for all, even after an error, and says first
+    /// if there was one that it could not wait for.
     pub fn wait(self) -> Result<()> {
-        Self::conflicts(&[self]).iter().map(|point| point.wait()).fold(Ok(()), Result::and)
+        let outcomes: Vec<_> = Self::conflicts(&[self]).iter().map(|point| point.wait()).collect();
+        if outcomes.contains(&Err(Error::Reentered)) {
+            Err(Error::Reentered)
+        } else {
+            outcomes.into_iter().collect()
+        }
     }
 }

@@ -2,11 +2,16 @@ use crate::{Error, Result, lock};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-/// The first error of a queue's work since one was last reported. Its address also names the queue.
+/// The first error of a queue's work since it was last cleared. Its address also names the queue.
 #[derive(Default)]
 pub(crate) struct Errors {
-    first: Mutex<Option<Error>>,
+    first: Mutex<Option<Kept>>,
     is_orphaned: AtomicBool,
+}
+
+struct Kept {
+    error: Error,
+    is_reported: bool,
 }
 
 impl Errors {
@@ -14,16 +19,22 @@ impl Errors {
     pub fn note(&self, find: impl FnOnce() -> Result<()>) {
         let mut first = lock(&self.first);
         if let Err(error) = find() {
-            first.get_or_insert(error);
+            first.get_or_insert(Kept { error, is_reported: false });
         }
     }
 
-    pub fn take(&self) -> Result<()> {
-        lock(&self.first).take().map_or(Ok(()), Err)
+    /// The error stands for any after it, so only a wait for all the queue's work `clears` it.
+    pub fn report(&self, clears: bool) -> Result<()> {
+        let mut first = lock(&self.first);
+        let Some(Kept { error, .. }) = first.take() else { return Ok(()) };
+        if !clears {
+            *first = Some(Kept { error: error.clone(), is_reported: true });
+        }
+        Err(error)
     }
 
-    pub fn peek(&self) -> Option<Error> {
-        lock(&self.first).clone()
+    pub fn unreported(&self) -> Option<Error> {
+        lock(&self.first).as_ref().filter(|kept| !kept.is_reported).map(|kept| kept.error.clone())
     }
 
     /// Its queue is gone, so that the error is for those that depend on its work.

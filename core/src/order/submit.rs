@@ -58,16 +58,17 @@ impl Timeline {
         self.run_after(&after, work)
     }
 
-    /// A point behind all work so far, whose fence tells the time.
-    pub fn record(self: &Arc<Self>) -> Result<Arc<Point>> {
+    /// A point behind all work so far, whose fence tells the time, and how many pieces of work that is.
+    pub fn record(self: &Arc<Self>) -> Result<(Arc<Point>, u64)> {
         refuse_own_thread(&self.engine.errors)?;
         let mut state = lock(&self.state);
         if !state.is_idle() {
-            return self.defer(&mut state, Points::new(), Pace::Streamed, Box::new(|_| Ok(())), true);
+            let point = self.defer(&mut state, Points::new(), Pace::Streamed, Box::new(|_| Ok(())), true)?;
+            return Ok((point, state.submitted));
         }
         let point = Point::new(self);
         point.reach(self.engine.mark(true));
-        Ok(point)
+        Ok((point, state.submitted))
     }
 
     fn submit_after(
@@ -100,6 +101,7 @@ impl Timeline {
         } else {
             (self.defer(&mut state, after, pace, work.into_job()?, false)?, Ok(()))
         };
+        state.submitted += 1;
         // Even work that failed may have begun.
         accesses.iter().for_each(|access| access.note(&point));
         outcome
@@ -115,7 +117,7 @@ impl Timeline {
             }
             let mut upstream = lock(&self.upstream);
             if !upstream.iter().any(|known| Arc::ptr_eq(known, &point.errors)) {
-                upstream.retain(|known| !known.is_orphaned() || known.peek().is_some());
+                upstream.retain(|known| !known.is_orphaned() || known.unreported().is_some());
                 upstream.push(Arc::clone(&point.errors));
             }
             !point.is_passed()

@@ -31,6 +31,8 @@ pub(super) struct State {
     pub open: Option<Arc<Point>>,
     /// Behind the last work that the queue's thread was given.
     pub deferred: Option<Arc<Point>>,
+    /// The pieces of work that have been queued.
+    pub submitted: u64,
     pub worker: Worker,
 }
 
@@ -88,19 +90,25 @@ impl Timeline {
     }
 
     pub fn wait(&self) -> Result<()> {
-        self.finish().and_then(|()| self.take_error())
+        self.finish().and_then(|()| self.report(None))
     }
 
-    /// The first error of the work that is done, or of that of a dropped queue that it depended on.
-    pub fn take_error(&self) -> Result<()> {
+    /// Deals with what finished work has left.
+    fn tidy(&self) {
         self.engine.pool.settle();
         self.host_pool.settle();
         self.engine.collect();
-        self.engine.errors.take()?;
+    }
+
+    /// The first error of the work that is done, or of that of a dropped queue that it depended on. The caller has
+    /// waited for so many pieces of work, or for all.
+    pub fn report(&self, awaited: Option<u64>) -> Result<()> {
+        self.tidy();
+        self.engine.errors.report(awaited.is_none_or(|awaited| awaited == lock(&self.state).submitted))?;
         let mut upstream = lock(&self.upstream);
         while let Some(errors) = upstream.pop() {
             if errors.is_orphaned() {
-                errors.take()?;
+                errors.report(true)?;
             }
         }
         Ok(())
@@ -120,9 +128,7 @@ impl Timeline {
     pub fn abandon(&self) {
         // A host task that drops its own queue cannot wait for it. The thread does the rest of the work all the same.
         if self.finish().is_ok() {
-            self.engine.pool.settle();
-            self.host_pool.settle();
-            self.engine.collect();
+            self.tidy();
         }
         self.engine.errors.orphan();
         NON_BLOCKING.fetch_sub(usize::from(!self.is_blocking), Relaxed);
@@ -134,7 +140,7 @@ impl Drop for Timeline {
         let mut state = mem::take(&mut *lock(&self.state));
         let errors = Arc::clone(&self.engine.errors);
         let say = move || {
-            if let Some(error) = errors.peek() {
+            if let Some(error) = errors.unreported() {
                 Line::Err(format!(
                     "guanaco: a queue was dropped with an error that no wait returned: {error}"
                 ))

@@ -89,8 +89,8 @@ fn zeroed(timeline: &Arc<Timeline>, pool: &'static Pool, layout: Layout) -> Resu
         let is_pinned = fill.pace() == Pace::Slow && timeline.engine.offload().is_some();
         let pace = if is_pinned { Pace::Prompt } else { fill.pace() };
         // SAFETY: the access is declared, and the memory is the device's or the host's.
-        timeline
-            .submit(&[Access::write(&place)], pace, move |engine: &Engine| unsafe { fill.run(engine) })?;
+        let work = move |engine: &Engine| unsafe { fill.run(engine) };
+        timeline.submit(&[Access::write(&place)], pace, work)?;
     }
     place.layout = layout;
     Ok(place)

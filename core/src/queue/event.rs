@@ -14,6 +14,8 @@ use std::time::Duration;
 pub struct Event {
     point: Arc<Point>,
     timeline: Arc<Timeline>,
+    /// How many pieces of the queue's work are before it.
+    behind: u64,
     /// What will be woken when the fence is passed.
     watched_for: Option<Waker>,
 }
@@ -21,7 +23,8 @@ pub struct Event {
 impl<D: Device> Queue<D> {
     /// An event behind all work so far.
     pub fn record(&self) -> Result<Event> {
-        Ok(Event { point: self.timeline.record()?, timeline: Arc::clone(&self.timeline), watched_for: None })
+        let (point, behind) = self.timeline.record()?;
+        Ok(Event { point, timeline: Arc::clone(&self.timeline), behind, watched_for: None })
     }
 
     /// Holds later work back until an event of any queue, on any device, is complete.
@@ -36,9 +39,10 @@ impl Event {
         self.point.is_passed()
     }
 
-    /// Waits for the work before it, and returns the first error that its queue has yet to report.
+    /// Waits for the work before it, and returns the first error that its queue has met. If the queue has been given
+    /// more work since, the error may be that work's, and the queue keeps it for its next wait too.
     pub fn wait(&self) -> Result<()> {
-        self.point.wait().and_then(|()| self.timeline.take_error())
+        self.point.wait().and_then(|()| self.timeline.report(Some(self.behind)))
     }
 
     /// Waits for both events, and returns the time from `start` to this one, or zero if this one came first. Both are

@@ -19,8 +19,14 @@ struct Lent(Arc<Mutex<Vec<Place>>>);
 impl Drop for Lent {
     fn drop(&mut self) {
         for place in lock(&self.0).iter() {
-            // It fails only where the device is lost, which ends the work too, and the queue reports that.
-            let _ = Access::write(place).wait();
+            // Any other error means that a device is lost, which ends its work too.
+            if Access::write(place).wait() == Err(Error::Reentered) {
+                // The work waits for this thread, so waiting would hang, and going on would let it outlive its slice.
+                eprintln!(
+                    "guanaco: a scope in a host task lent a slice to later work of the task's own queue"
+                );
+                std::process::abort();
+            }
         }
     }
 }

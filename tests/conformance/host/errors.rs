@@ -71,6 +71,17 @@ fn an_error_outlives_events_and_queues(queue: &TestQueue) -> Result<()> {
     queue.download(&out).map(drop)
 }
 
+fn an_earlier_event_does_not_hide_a_later_error(queue: &TestQueue) -> Result<()> {
+    let ([ahead], mut out) = (non_blocking(queue), queue.zeros(2)?);
+    ahead.launch(division(), fail(&mut out))?;
+    let earlier = ahead.record()?;
+    ahead.launch(division(), slowly_increment(&mut out, many_steps(queue)))?;
+    ahead.launch(division(), fail(&mut out))?;
+    let later = ahead.record()?;
+    assert!(earlier.wait().is_err() && later.wait().is_err());
+    ahead.wait()
+}
+
 #[test]
 fn an_error_that_no_one_takes_is_printed() -> Result<()> {
     if std::env::var_os("DROPS_A_QUEUE").is_some() {
@@ -98,5 +109,6 @@ conformance!(
     a_panic_in_a_host_task,
     a_host_task_cannot_wait_for_itself,
     an_error_outlives_events_and_queues,
+    an_earlier_event_does_not_hide_a_later_error,
     running_out_of_memory,
 );
