@@ -6,6 +6,7 @@ extern crate self as guanaco;
 mod any_device;
 mod default_device;
 mod language;
+mod together;
 
 pub mod linalg;
 pub mod random;
@@ -18,6 +19,7 @@ pub use guanaco_core::{
     Queue, Ranges, Readable, Real, Region, Result, Scope, Site, Thread, ThreadAt, Threads, U1, U2, U3, U4,
     UnitOf, Value, Vector, WorkDiv,
 };
+pub use guanaco_core::{AtomicOps, BlockOps, Domain, MemoryScope, Shared, System, View, ViewMut, WarpOps};
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
 pub use guanaco_macros::{Arguments, Value, device, kernel};
@@ -29,6 +31,7 @@ pub mod prelude {
         Index, Integer, Number, Queue, Real, Region, Serial, Thread, Threaded, Threads, U1, U2, U3, U4,
         Value, Vector, WorkDiv, device, function, kernel,
     };
+    pub use crate::{Shared, System, View, ViewMut};
 }
 
 /// What the macros' output names. It can change in any release.
@@ -40,6 +43,10 @@ pub mod __private {
     pub use guanaco_core::*;
     pub use guanaco_cpu::{lanes, scalar as instrumented};
     pub use guanaco_macros::lane_code;
+
+    pub mod together {
+        pub use crate::together::*;
+    }
 }
 
 #[cfg(doctest)]

@@ -22,6 +22,7 @@ mod window;
 mod work_div;
 
 pub mod arguments;
+pub mod atomic;
 pub mod backend;
 pub mod enums;
 pub mod field;
@@ -33,7 +34,7 @@ pub mod operator;
 pub mod scalar;
 pub mod waits;
 
-pub use acc::{Acc, Block, Blocks, Elems, Grid, Level, On, Origin, Thread, Threads, UnitOf};
+pub use acc::*;
 pub use buffer::{Buffer, BufferView, BufferViewMut, HostBuffer, Ranges, Region};
 pub use device::{Device, DeviceKind, Properties};
 pub use dim::{Dim, MAX_DIMS, U1, U2, U3, U4, dims};

@@ -2,11 +2,12 @@
 
 #![allow(missing_docs, reason = "one method for each form of the macro's tree")]
 
+use super::cursor::leaves;
 use super::typed::sym;
 use super::{Builder, Expr, Memory, MemoryId, Space, Sym, Word};
-use crate::arguments::Receiver;
+use crate::arguments::{Receiver, Scalars};
 use crate::intrinsic::Op;
-use crate::{Element, Index, Indexed, Kind, Readable, Site, Start, Value};
+use crate::{Element, Index, Indexed, Kind, Level, Readable, Shared, Site, Start, Value};
 use std::any::TypeId;
 use std::marker::PhantomData;
 
@@ -88,6 +89,40 @@ impl Builder {
             .unwrap_or_else(|| self.memory::<T>(Space::Shared { bytes: size_of::<[T; N]>() }));
         self.shared.insert(key, memory);
         Slice(memory, self.constant(N), PhantomData)
+    }
+
+    /// The array of a `Shared` parameter. A launch checks that its length does not overflow.
+    pub fn sized_at_launch<Owner, T: Element>(&mut self, _: usize, size: Sym<Shared<T>>) -> Slice<T> {
+        let [for_block, per_thread] = self.primitives(size.0)[..] else {
+            unreachable!("a size is two numbers")
+        };
+        let Expr::Word(word) = *self.program.expr(for_block) else { unreachable!("a size is a parameter") };
+        let threads = self.linear_geometry(&[Level::Threads], false);
+        let for_threads = self.scalar(Kind::U64, Expr::Apply(Op::mul, vec![per_thread, threads]));
+        let len = self.typed(Expr::Apply(Op::add, vec![for_threads, for_block]));
+        Slice(
+            self.memory::<T>(Space::SizedAtLaunch { word, element_bytes: size_of::<T>() }),
+            len,
+            PhantomData,
+        )
+    }
+
+    /// Equal tables are one memory, however often a helper that names one is inlined.
+    pub fn table<T: Readable>(&mut self, elements: &[T]) -> Slice<T> {
+        let (leaves, mut bytes, mut bits) = (leaves::<T>(), vec![0; size_of_val(elements)], Vec::new());
+        elements.iter().for_each(|element| element.append_to(&mut bits));
+        for (at, bits) in bits.into_iter().enumerate() {
+            let (offset, size) = leaves[at % leaves.len()];
+            let start = at / leaves.len() * size_of::<T>() + offset;
+            bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        let known = self.program.tables.iter().find(|(_, known)| *known == bytes).map(|(memory, _)| *memory);
+        let memory = known.unwrap_or_else(|| {
+            let memory = self.memory::<T>(Space::ReadOnly);
+            self.program.tables.push((memory, bytes));
+            memory
+        });
+        Slice(memory, self.constant(elements.len()), PhantomData)
     }
 
     pub fn check_within<S: Start, I: Index>(

@@ -5,6 +5,7 @@ mod builder;
 mod cursor;
 mod memory;
 mod reports;
+mod together;
 mod typed;
 
 pub use builder::Builder;
@@ -12,8 +13,9 @@ pub use memory::Slice;
 pub use reports::Report;
 pub use typed::{Sym, Var};
 
+use crate::atomic::Update;
 use crate::intrinsic::Op;
-use crate::{Cause, Kind, Level, Line, Site};
+use crate::{Cause, Kind, Level, Line, Reach, Site};
 
 /// The type of a value. A tuple or a struct is a nest of pairs that ends in `Unit`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,8 +64,10 @@ pub struct Program {
     pub dims: usize,
     /// What a launch passes, one machine word each.
     pub words: Vec<Word>,
-    /// Slice parameters and shared arrays.
+    /// Slice parameters, shared arrays and tables.
     pub memories: Vec<Memory>,
+    /// The bytes of each memory that is a table.
+    pub tables: Vec<(MemoryId, Vec<u8>)>,
     /// Each value's type and definition.
     pub values: Vec<(Type, Expr)>,
     /// Each mutable variable's type.
@@ -72,6 +76,8 @@ pub struct Program {
     pub checks: Vec<(Site, Report<Cause>)>,
     /// Each place that prints, and what.
     pub prints: Vec<Report<Line>>,
+    /// Whether it has a [`Stmt::GridBarrier`].
+    pub waits_for_grid: bool,
     /// The statements.
     pub body: Vec<Stmt>,
 }
@@ -85,15 +91,6 @@ impl Program {
     /// A value's kind, if it is a primitive.
     pub fn kind(&self, value: ValueId) -> Option<Kind> {
         self.values[value.0].0.kind()
-    }
-
-    /// The size of all shared arrays.
-    pub fn shared_bytes(&self) -> usize {
-        let bytes = |memory: &Memory| match memory.space {
-            Space::Shared { bytes } => bytes,
-            Space::ReadOnly | Space::Writable => 0,
-        };
-        self.memories.iter().map(bytes).fold(0, usize::saturating_add)
     }
 }
 
@@ -120,7 +117,14 @@ pub struct Memory {
 pub enum Space {
     ReadOnly,
     Writable,
-    Shared { bytes: usize },
+    Shared {
+        bytes: usize,
+    },
+    /// Shared, with as many elements as this word says, and as the next says for each thread.
+    SizedAtLaunch {
+        word: usize,
+        element_bytes: usize,
+    },
 }
 
 /// How a value is computed. None of these faults: a [`Stmt::Check`] comes first.
@@ -138,6 +142,8 @@ pub enum Expr {
     Extent(Level, usize),
     /// The threads in a warp.
     WarpSize,
+    /// Whether the blocks can wait for each other.
+    IsCooperative,
     /// An intrinsic.
     Apply(Op, Vec<ValueId>),
     /// `value as` this value's type.
@@ -156,6 +162,15 @@ pub enum Expr {
     Read(VariableId, Option<ValueId>),
     /// A primitive in a memory, counted in primitives of its own size.
     Load(MemoryId, ValueId),
+    /// Updates such a primitive, and gives what it was.
+    #[allow(missing_docs)]
+    Atomic { update: Update, reach: Reach, memory: MemoryId, index: ValueId, operands: Vec<ValueId> },
+    /// A bit for each active lane of the warp in which this holds.
+    Ballot(ValueId),
+    /// The first, as the lane that the second names has it, if that is active.
+    Shuffle(ValueId, ValueId),
+    /// A barrier that counts the threads in which this holds.
+    Count(ValueId),
     /// `value`, known to be a whole number of steps from `from` towards `to`, and not past it.
     #[allow(missing_docs)]
     Counter { value: ValueId, from: ValueId, to: ValueId, step: ValueId },
@@ -166,19 +181,23 @@ impl Expr {
     pub fn operands(&self) -> Vec<ValueId> {
         match *self {
             Self::Apply(_, ref operands) | Self::Aggregate(ref operands) => operands.clone(),
-            Self::Element(array, at) => vec![array, at],
+            Self::Atomic { index, ref operands, .. } => [&[index], &operands[..]].concat(),
+            Self::Element(a, b) | Self::Shuffle(a, b) => vec![a, b],
             Self::Read(_, at) => at.into_iter().collect(),
             Self::Convert(value)
             | Self::Reinterpret(value)
             | Self::Repeat(value)
             | Self::Half(value, _)
             | Self::Load(_, value)
+            | Self::Ballot(value)
+            | Self::Count(value)
             | Self::Counter { value, .. } => vec![value],
             Self::Constant(_)
             | Self::Zeroed
             | Self::Word(_)
             | Self::Position(..)
             | Self::Extent(..)
+            | Self::IsCooperative
             | Self::WarpSize => {
                 vec![]
             }
@@ -216,6 +235,10 @@ pub enum Stmt {
         condition: ValueId,
     },
     Barrier,
+    WarpBarrier,
+    /// Reached only in a cooperative launch.
+    GridBarrier,
+    Fence(Reach),
     If {
         condition: ValueId,
         then: Vec<Stmt>,

@@ -66,7 +66,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         }
     };
     let preamble =
-        function.preamble(|generics, nth| quote!(unsafe { __block.shared::<#owner, #generics>(#nth) }?));
+        function.preamble(owner, |call| quote!(unsafe { __block.#call }?), quote!(__lanes::Memory::table));
     let Witnesses { shapes, types } = emitter.witnesses;
     let (shapes, types) =
         (shapes.iter().map(|var| var.named("shape")), types.iter().map(|var| var.named("type")));

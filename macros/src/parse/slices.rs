@@ -1,7 +1,8 @@
 //! Slices, their sub-slices, and the structs of arguments that hold them.
 
 use super::place::Place;
-use super::{Binding, Parser, bare, refuse};
+use super::{Binding, Parser, bare, is_among, refuse};
+use crate::desugar::VIEW_METHODS;
 use crate::emit::{Rt, field_key};
 use crate::tree::{Mem, Memory, Note, Origin, Rvalue, Slice, Stmt, Var, Window};
 use proc_macro2::Span;
@@ -37,23 +38,51 @@ impl Parser<'_> {
 
     /// The slice that an expression names, borrows or takes a range of. Of anything else, nothing is evaluated.
     pub(super) fn slice(&mut self, expr: &Expr) -> Result<Option<Slice>> {
-        let expr = referent(expr);
+        let slice = self.slice_named(referent(expr))?;
+        slice.map_or(Ok(()), |slice| self.check_borrow(slice, expr)).map(|()| slice)
+    }
+
+    fn slice_named(&mut self, expr: &Expr) -> Result<Option<Slice>> {
         if let Some(memory) = self.argument_field(expr) {
             return Ok(Some(Slice { memory, window: None }));
         }
         match (expr, self.lookup(expr)) {
             (_, Some(Binding::Slice(slice))) => Ok(Some(slice)),
             (Expr::Index(indexed), _) if let Expr::Range(range) = bare(&indexed.index) => {
-                let Some(whole) = self.slice(&indexed.expr)? else {
+                let Some(whole) = self.indexed(&indexed.expr)? else {
                     return refuse(
                         &indexed.index,
-                        "only a slice or a shared array has sub-slices; add the offset to each index",
+                        "only a slice, a shared array or a table has sub-slices; add the offset to each index",
                     );
                 };
                 self.sub_slice(whole, range, indexed.bracket_token.span.open()).map(Some)
             }
+            (Expr::MethodCall(call), _) if is_among(VIEW_METHODS, &call.method.to_string()) => {
+                self.slice(&call.receiver)?.map(|whole| self.part_of_view(whole, call)).transpose()
+            }
             _ => Ok(None),
         }
+    }
+
+    /// `view.__plane(index, len, stride)` or `view.__row(len)`.
+    fn part_of_view(&mut self, whole: Slice, call: &ExprMethodCall) -> Result<Slice> {
+        self.function.notes.add(&call.method, Note::MethodOfView);
+        let (span, operands) = (call.method.span(), self.values(&call.args)?);
+        let mut skipped = self.constant(span, 0usize);
+        let len = match operands[..] {
+            [index, len, stride] => {
+                let index = self.define(span, Rvalue::Subscript(index));
+                self.out.push(Stmt::CheckWithin(Window { start: skipped, len }, index));
+                let position = self.define(span, Rvalue::Offset(skipped, index));
+                skipped = self.apply(span, "mul", &[position, stride]);
+                len
+            }
+            _ => operands[0],
+        };
+        let start = whole
+            .window
+            .map_or(skipped, |window| self.define(span, Rvalue::LaterStart(window.start, skipped)));
+        Ok(Slice { memory: whole.memory, window: Some(Window { start, len }) })
     }
 
     fn sub_slice(&mut self, whole: Slice, range: &ExprRange, span: Span) -> Result<Slice> {

@@ -82,6 +82,15 @@ impl VisitMut for Watcher {
                 self.watched(left, true);
             }
             Expr::Reference(ExprReference { mutability: Some(_), expr, .. }) => self.watched(expr, true),
+            // An atomic notes its own access.
+            Expr::MethodCall(call) if call.method == "__atomic" => {
+                for argument in &mut call.args {
+                    match argument {
+                        Expr::Reference(borrow) => _ = self.place(&mut borrow.expr),
+                        other => self.visit_expr_mut(other),
+                    }
+                }
+            }
             Expr::MethodCall(call) if call.method == "len" => _ = self.place(&mut call.receiver),
             Expr::MethodCall(call) if let Some(method) = ordinary_method(&call.method) => {
                 call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));

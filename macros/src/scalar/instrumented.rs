@@ -2,11 +2,15 @@
 //! Names and lines stay the user's, for a debugger.
 
 use super::written::make_iterable;
-use super::{accesses, located, meetings};
+use super::{accesses, located, meetings, paths};
 use crate::emit::{self, Rt};
 use crate::parse::signature::{Parameter, ParameterKind};
-use crate::parse::{Called, MethodKind, acc_shorthand, bare, called, intrinsic_of_operator, method_kind};
+use crate::parse::{
+    Called, MethodKind, SIZED_AT_LAUNCH, acc_shorthand, bare, called, intrinsic_of_operator, method_kind,
+    scope,
+};
 use crate::tree::{Dispatch, Function, Note};
+use guanaco_core::atomic::Update;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -43,6 +47,7 @@ pub fn body(
     let (mut body, is_kernel) = ((*written.block).clone(), function.exit.is_some());
     let barriers = meetings::mark(&mut body, is_kernel, &function.notes);
     Instrumenter { is_kernel, owner, function, shared_arrays: 0 }.visit_block_mut(&mut body);
+    paths::trace(&mut body);
     let watch = (!function.memories.is_empty()).then(|| {
         let is_watched = is_watched(parameters);
         accesses::watch(&mut body);
@@ -52,9 +57,11 @@ pub fn body(
     let acc = named(parameters, |kind| matches!(kind, ParameterKind::Acc { .. }))
         .filter(|_| barriers.are_possible());
     let acc = acc.map(|acc| quote!(let __acc = #acc;));
-    let preamble = quote!(use #Rt::in_scope::*; #acc #watch #witnesses);
+    let preamble = quote!(use #Rt::{in_scope::*, instrumented::Table as _}; #acc #watch #witnesses);
     if is_kernel {
-        quote!(#preamble let () = #body; false)
+        let path =
+            (!barriers.calls.is_empty()).then(|| quote!(let __path = &#Rt::instrumented::Path::START;));
+        quote!(#preamble #path let () = #body; false)
     } else if barriers.are_possible() {
         // Threads that make different calls of one helper have parted, although they reach the same barrier.
         let meeting = meetings::meet(&barriers, quote!(0), entry);
@@ -103,6 +110,27 @@ impl Instrumenter<'_> {
         *index = parse_quote_spanned!(located(index)=> #Rt::instrumented::At(#Rt::scalar::Subscript(#index).subscript().0, #site));
     }
 
+    /// Makes `u.__plane(y, ..).__row(..)[x]` one subscript of `u`, which stays a place.
+    fn flatten_view(&self, ExprIndex { expr: view, index, .. }: &mut ExprIndex, span: Span) {
+        let mut terms = Vec::new();
+        while let Expr::MethodCall(call) = &mut **view
+            && self.function.notes.say(&call.method, Note::MethodOfView)
+        {
+            let arguments = &mut call.args;
+            terms.push(if terms.is_empty() {
+                quote!(#Rt::instrumented::along(#index, #arguments, 1))
+            } else {
+                self.subscript(&mut arguments[0], span);
+                quote!(#Rt::instrumented::along(#arguments))
+            });
+            **view = (*call.receiver).clone();
+        }
+        if !terms.is_empty() {
+            let (terms, site) = (terms.iter().rev(), self.site(span));
+            **index = parse_quote_spanned!(located(index)=> #Rt::instrumented::At(#(#terms)+*, #site));
+        }
+    }
+
     fn sub_slice(&self, whole: &Expr, range: &ExprRange, span: Span) -> Expr {
         let (start, site) = (range.start.as_ref().map_or(quote!(0), |start| quote!(#start)), self.site(span));
         let end = match (&range.end, range.limits) {
@@ -129,24 +157,46 @@ impl Instrumenter<'_> {
 
     fn acc_method(&mut self, call: &ExprMethodCall) -> Option<Expr> {
         let receiver = &call.receiver;
-        if call.method == "shared" {
+        if call.method == "shared" || call.method == SIZED_AT_LAUNCH {
             self.shared_arrays += 1;
-            let (owner, nth, generics) =
-                (self.owner, self.shared_arrays, call.turbofish.as_ref().map(|given| &given.args));
+            let (method, size) = (&call.method, call.args.iter());
+            let (owner, nth, generics) = (
+                self.owner,
+                self.shared_arrays,
+                call.turbofish.as_ref().map_or(quote!(_), |given| given.args.to_token_stream()),
+            );
             // SAFETY: each declaration has its own number, and `owner` holds the generic arguments.
             return Some(
-                parse_quote_spanned!(located(call)=> unsafe { #receiver.shared::<#owner, #generics>(#nth) }),
+                parse_quote_spanned!(located(call)=> unsafe { #receiver.#method::<#owner, #generics>(#nth #(, #size)*) }),
             );
+        }
+        if call.method == "fence" {
+            let scope = scope(call);
+            return Some(parse_quote_spanned!(located(call)=> #receiver.fence::<#scope>()));
+        }
+        if Update::named(&call.method.to_string()).is_some() {
+            return Some(self.atomic(call));
         }
         let (method, generics) = acc_shorthand(&call.method.to_string())?;
         let method = Ident::new(method, call.method.span());
         Some(parse_quote_spanned!(located(call)=> #receiver.#method::<#generics>()))
     }
 
+    fn atomic(&self, call: &ExprMethodCall) -> Expr {
+        let (ExprMethodCall { receiver, method, args, .. }, scope) = (call, scope(call));
+        let (place, site) = (bare(&args[0]), self.site(method.span()));
+        let operands = [1, 2].map(|at| args.get(at).map_or(quote!(#Rt::field::blank()), |it| quote!(#it)));
+        // SAFETY: the parser has seen that the place is in a memory, and rustc that an update borrows it mutably.
+        parse_quote_spanned!(located(call)=> (unsafe {
+            #receiver.__atomic::<#scope, _>(#place, #Rt::atomic::Update::#method, [#(#operands),*], #site)
+        }))
+    }
+
     fn method_call(&mut self, call: &mut ExprMethodCall) -> Option<Expr> {
         let (name, span, notes) = (call.method.to_string(), call.method.span(), &self.function.notes);
         match (&*name, method_kind(&name)) {
             _ if notes.say(&call.method, Note::MethodOfAcc) => return self.acc_method(call),
+            _ if notes.say(&call.method, Note::MethodOfView) => {}
             ("swap", _) => {
                 call.args.iter_mut().for_each(|index| self.subscript(index, span));
                 let (array, positions) = (&call.receiver, &call.args);
@@ -271,7 +321,10 @@ impl VisitMut for Instrumenter<'_> {
             Expr::Macro(call) => Some(self.formatted(&call.mac)),
             Expr::Index(indexed) => match (bare(&indexed.index), indexed.bracket_token.span.open()) {
                 (Expr::Range(range), span) => Some(self.sub_slice(&indexed.expr, range, span)),
-                (_, span) => return self.subscript(&mut indexed.index, span),
+                (_, span) => {
+                    self.subscript(&mut indexed.index, span);
+                    return self.flatten_view(indexed, span);
+                }
             },
             Expr::Field(ExprField { base, member, .. }) if self.is_noted(base, Note::StructOfArguments) => {
                 Some(parse_quote_spanned!(located(base)=> #base.0.#member))

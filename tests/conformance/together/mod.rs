@@ -1,1 +1,7 @@
 //! What threads do together: atomics, warps and block-wide operations.
+
+mod atomics;
+mod blocks;
+mod grid;
+mod shared;
+mod warps;

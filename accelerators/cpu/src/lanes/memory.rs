@@ -20,7 +20,7 @@ pub trait Access: Copy {
 #[derive(Clone, Copy)]
 pub struct Private;
 
-/// A writable buffer. Other workers may be using it, so it is reached only in ways for which a race is defined.
+/// A writable buffer, or a view. Other workers may be using it, so it is reached only in ways for which a race is defined.
 #[derive(Clone, Copy)]
 pub struct Racy;
 
@@ -44,6 +44,16 @@ pub struct Memory<T, A> {
     access: PhantomData<A>,
 }
 
+impl<T: Readable> Memory<T, Private> {
+    /// # Safety
+    /// The result is not written, and does not outlive the elements.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn table(elements: &[T]) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(std::ptr::from_ref(elements).cast_mut()) }
+    }
+}
+
 impl<T: Readable, A: Access> Memory<T, A> {
     /// # Safety
     /// The elements are initialised, stay valid while this is used, and are reached only as `A` allows.
@@ -55,6 +65,17 @@ impl<T: Readable, A: Access> Memory<T, A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn length(self) -> Val<usize, shape::Block> {
         constant(self.len)
+    }
+
+    /// For a view. A run may reach past the end of a row, into elements that other work is writing.
+    #[inline(always)]
+    pub fn with_gaps(self) -> Memory<T, Racy> {
+        Memory { start: self.start, len: self.len, access: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(super) fn start(self) -> *mut T {
+        self.start
     }
 
     /// The same bytes, as numbers that `T`'s alignment suits.

@@ -2,16 +2,14 @@
 
 use super::View;
 use super::place::Place;
-use super::round::Meeting;
 use super::worker::Stop;
-use guanaco_core::{Acc, Element, Index, Level, Origin, Site, UnitOf, Vector, dims};
+use guanaco_core::{Acc, Element, Index, Level, Origin, Shared, Site, UnitOf, Vector, dims};
 use std::any::TypeId;
 use std::marker::PhantomData;
-use std::panic::Location;
 
 /// Answers for an `A`, on behalf of the running thread.
 #[repr(transparent)]
-pub struct ScalarAcc<A, I>(Place, PhantomData<(A, I)>);
+pub struct ScalarAcc<A, I>(pub(super) Place, PhantomData<(A, I)>);
 
 /// Whether the steps from an origin down to a unit match a pattern.
 macro_rules! spans {
@@ -47,26 +45,36 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
     /// # Safety
     /// That declaration always has this `T` and `N`.
     pub unsafe fn shared<Owner: 'static, T: Element, const N: usize>(&self, nth: usize) -> View<T> {
-        let (declaration, launch) = ((const { TypeId::of::<Owner>() }, nth), self.0.worker.launch());
-        let elements = match launch.scratch.shared(declaration, const { size_of::<[T; N]>() }, self.0.block) {
-            Ok(start) => std::ptr::slice_from_raw_parts_mut(start as *mut T, N),
+        self.array((const { TypeId::of::<Owner>() }, nth), N, const { size_of::<[T; N]>() })
+    }
+
+    /// # Safety
+    /// That declaration always has this `T` and this size.
+    pub unsafe fn __sized_at_launch<Owner: 'static, T: Element>(
+        &self,
+        nth: usize,
+        size: Shared<T>,
+    ) -> View<T> {
+        let len = size.len_with(self.0.thread_count);
+        self.array((const { TypeId::of::<Owner>() }, nth), len, len.saturating_mul(size_of::<T>()))
+    }
+
+    #[inline(always)]
+    fn array<T: Element>(&self, declaration: (TypeId, usize), len: usize, bytes: usize) -> View<T> {
+        let launch = self.0.worker.launch();
+        let elements = match launch.scratch.shared(declaration, bytes, self.0.block) {
+            Ok(start) => std::ptr::slice_from_raw_parts_mut(start as *mut T, len),
             Err(needed) => self.0.worker.end(Stop::SharedBytes(needed)),
         };
         if self.is_watched() {
-            launch.shadows.borrow_mut().watch(elements, true);
+            launch.shadows.borrow_mut().watch(elements, Some(self.0.block));
         }
-        View { elements, len: N, is_watched: self.is_watched() }
+        View { elements, len, is_watched: self.is_watched() }
     }
 
     #[inline(always)]
     pub fn decide(&self, which: u32, site: &'static Site) {
         self.0.worker.decide(site, which);
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub fn sync_block(&self) {
-        self.0.worker.wait(Meeting::Barrier(Location::caller()));
     }
 
     #[inline(always)]
@@ -134,51 +142,6 @@ impl<A: Acc<I>, I: Index> ScalarAcc<A, I> {
 
     pub fn warp_size(&self) -> I {
         I::from_position(self.0.settings.warp_size)
-    }
-
-    #[inline(always)]
-    pub fn elements(&self, n: I) -> Elements<I> {
-        let (run, end) = (self.0.elem_count, I::to_position(n));
-        let end = if const { I::KIND.is_signed() } && (end as isize) < 0 { 0 } else { end };
-        let skipped = (self.0.block_count * self.0.thread_count - 1) * run;
-        Elements {
-            next: (self.0.before + self.0.thread) * run,
-            left: run,
-            end,
-            run,
-            skipped,
-            of: PhantomData,
-        }
-    }
-}
-
-/// Runs of indices, with the rest of the grid's between them.
-pub struct Elements<I> {
-    next: usize,
-    /// What is left of the run in hand.
-    left: usize,
-    end: usize,
-    run: usize,
-    skipped: usize,
-    of: PhantomData<I>,
-}
-
-impl<I: Index> Iterator for Elements<I> {
-    type Item = I;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<I> {
-        if self.next >= self.end {
-            return None;
-        }
-        let index = self.next;
-        self.left -= 1;
-        self.next += 1;
-        if self.left == 0 {
-            self.left = self.run;
-            self.next = if self.skipped < self.end - self.next { self.next + self.skipped } else { self.end };
-        }
-        Some(I::from_position(index))
     }
 }
 

@@ -2,19 +2,25 @@
 //!
 //! `w` is a word of the arguments, `m` a memory, `v` a value, `x` a variable and `d` a detail of a fault.
 
+mod atomics;
 mod dialect;
 mod expr;
+mod grid_barrier;
+mod shared;
 mod stmt;
 mod types;
+mod warps;
 
 pub use dialect::Dialect;
+pub use shared::SharedBytes;
 
 use crate::analysis::Facts;
 use crate::launch::Geometry;
 use crate::{faults, log};
+use guanaco_core::atomic::Update;
 use guanaco_core::intrinsic::Op;
 use guanaco_core::ir::{Program, Space, Word};
-use guanaco_core::{Kind, Level, MAX_DIMS};
+use guanaco_core::{Kind, Level, MAX_DIMS, Reach};
 use std::collections::BTreeSet;
 use types::{Types, scalar};
 
@@ -27,6 +33,8 @@ struct Printer<'a> {
     facts: &'a Facts,
     types: Types,
     intrinsics: BTreeSet<(Op, Kind)>,
+    atomics: BTreeSet<(Update, Reach, Kind)>,
+    warps: warps::Warps,
     body: String,
     depth: usize,
 }
@@ -38,29 +46,40 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
         facts,
         types: Types::default(),
         intrinsics: BTreeSet::new(),
+        atomics: BTreeSet::new(),
+        warps: warps::Warps::default(),
         body: String::new(),
         depth: 1,
     };
     printer.declarations();
+    printer.tables();
     printer.shared_arrays();
+    printer.join_grid();
+    printer.follow_warps();
     printer.stmts(&program.body);
     printer.epilogue();
 
-    let Dialect { register_32, register_64, f16_conversions } = dialect;
+    let Dialect { register_32, register_64, f16_conversions, warps } = dialect;
     let (aliases, halves, structs, fault) =
         (types::ALIASES, types::HALVES, &printer.types.declarations, faults::CPP);
     let log = if program.prints.is_empty() { String::new() } else { log::cpp() };
     let intrinsics: String =
         printer.intrinsics.iter().map(|&(op, kind)| expr::definition(op, kind)).collect();
+    let atomics: String = printer
+        .atomics
+        .iter()
+        .map(|&(update, reach, kind)| atomics::definition(update, reach, kind))
+        .collect();
+    let (shuffles, grid) = (warps::CPP, if printer.waits_for_grid() { grid_barrier::CPP } else { "" });
     let (name, threads, parameters, body) =
         (ENTRY_POINT.to_string_lossy(), printer.threads(), printer.parameters(), &printer.body);
     // `once` hides where an integer came from, so that a racing store cannot change it between check and use.
     format!(
-        r#"{aliases}{f16_conversions}{halves}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
+        r#"{aliases}{f16_conversions}{halves}{warps}{shuffles}{grid}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
   if (sizeof(T) == 8) {{ u64 bits = value; asm("" : "{register_64}"(bits)); return (T)bits; }}
   u32 bits = value; asm("" : "{register_32}"(bits)); return (T)bits;
 }}
-{intrinsics}
+{intrinsics}{atomics}
 extern "C" __global__ void __launch_bounds__({threads}) {name}({parameters}) {{
 {body}}}
 "#
@@ -127,27 +146,20 @@ impl Printer<'_> {
         self.line(line);
     }
 
-    fn shared_arrays(&mut self) {
-        let threads = self.threads();
-        for (at, memory) in self.program.memories.iter().enumerate() {
-            if let Space::Shared { bytes } = memory.space {
-                let (len, zero) = (bytes / memory.unit.size(), types::constant(memory.unit, 0));
-                self.line(format!(
-                    "__shared__ __attribute__((aligned(16))) {} m{at}[{}];",
-                    scalar(memory.unit),
-                    len.max(1)
-                ));
-                self.line(format!("for (int i = threadIdx.x; i < {len}; i += {threads}) m{at}[i] = {zero};"));
-            }
-        }
-        if self.program.shared_bytes() > 0 {
-            self.line("__syncthreads();");
+    fn tables(&mut self) {
+        for (memory, bytes) in &self.program.tables {
+            let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+            let words: String = bytes.chunks(8).map(|bytes| format!("{:#x}, ", word(bytes))).collect();
+            let (at, unit) = (memory.0, scalar(self.program.memories[memory.0].unit));
+            self.line(format!(
+                "static const u64 table{at}[] = {{{words}0}}; const {unit}* m{at} = (const {unit}*)table{at};"
+            ));
         }
     }
 
     /// Where each failed check goes. A thread that has ended is not waited for at a barrier.
     fn epilogue(&mut self) {
-        self.line("return;");
+        self.line(self.exit());
         if self.facts.needless.contains(&false) {
             let position = |level| {
                 let axes = (0..MAX_DIMS).map(|axis| {
@@ -159,7 +171,7 @@ impl Printer<'_> {
             let details: String =
                 (0..self.detail_count()).map(|at| format!("report->values[{at}] = d{at}; ")).collect();
             self.line(format!(
-                "failed: if (claim(state, launch)) {{ {details}publish(report, {{launch, check, {{{block}}}, {{{thread}}}}}); }}"
+                "failed: if (claim(state, launch)) {{ {details}publish(report, {{launch, check, {{{block}}}, {{{thread}}}}}); }} {}", self.exit()
             ));
         }
     }
