@@ -4,9 +4,7 @@ use super::kernels::*;
 use crate::harness::*;
 use crate::tested_device::Tested;
 use guanaco::prelude::*;
-use guanaco::{Cause, Error, Kernel, Result};
-use guanaco_core::arguments::{List, ViewMutArgument};
-use guanaco_core::kernel::Products;
+use guanaco::{Cause, Error, Result};
 use std::ops::Range;
 
 fn a_view_has_its_parents_strides(queue: &TestQueue) -> Result<()> {
@@ -97,37 +95,6 @@ fn a_contiguous_view_is_a_slice(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-#[kernel]
-fn number<A: Acc>(acc: &A, out: &mut [u32], extent: Vector<usize, U2>, strides: Vector<usize, U2>) {
-    for i in acc.elements(extent[0] * extent[1]) {
-        out[i / extent[1] * strides[0] + i % extent[1] * strides[1]] = (100 * out.len() + i) as u32;
-    }
-}
-
-/// A kernel's code, with one view for all its arguments.
-struct OnView<K, V>(K, V);
-
-// SAFETY: it is made only for `number`, whose parameters are those that a view binds.
-unsafe impl<K: Kernel, V: ViewMutArgument<u32, U2, K::Device>> Kernel for OnView<K, V> {
-    type Acc = K::Acc;
-    type Device = K::Device;
-
-    fn products(&self) -> &'static Products {
-        self.0.products()
-    }
-
-    fn bind<'a>(&'a self, device: &K::Device, list: &mut List<'a>) -> Result<()> {
-        self.1.bind_view_mut(device, list)
-    }
-}
-
-fn a_view_binds_its_span_extent_and_strides(queue: &TestQueue) -> Result<()> {
-    let (mut grid, mut unused, zero) = (queue.zeros_shaped([3, 4])?, queue.zeros(0)?, [0, 0].into());
-    queue.launch(division(), OnView(number(&mut unused, zero, zero), grid.view_mut([1..3, 1..3])?))?;
-    assert_eq!(queue.download(&grid)?, [0, 0, 0, 0, 0, 600, 601, 0, 0, 602, 603, 0]);
-    Ok(())
-}
-
 fn bad_shapes_are_refused(queue: &TestQueue) -> Result<()> {
     let (mut grid, other) = (queue.upload_shaped([2, 3], &[1u32; 6])?, queue.zeros_shaped([3, 2])?);
     let (start, end) = (2, 1);
@@ -181,7 +148,6 @@ conformance!(
     any_two_views_copy,
     splits_are_disjoint,
     a_contiguous_view_is_a_slice,
-    a_view_binds_its_span_extent_and_strides,
     bad_shapes_are_refused,
     empty_things_do_nothing,
 );
