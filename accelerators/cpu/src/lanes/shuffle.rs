@@ -127,6 +127,14 @@ impl<X: Isa> Mover<'_, X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn within_whole_warps<P: Primitive>(self) {
         let (sources, _) = self.sources.as_chunks::<GROUPS_IN_WARP>();
+        #[cfg(target_arch = "x86_64")]
+        if const { X::BITS == 256 && size_of::<P>() == 4 }
+            && let [sources] = sources
+            // SAFETY: the requirement above.
+            && unsafe { self.by_registers::<P>(sources) }
+        {
+            return;
+        }
         for warp in 0..self.places.len() / GROUPS_IN_WARP {
             let (first, [low, high]) = (warp * GROUPS_IN_WARP, &sources[warp.min(sources.len() - 1)]);
             // SAFETY: the requirement above.
@@ -136,6 +144,37 @@ impl<X: Isa> Mover<'_, X> {
                 self.write::<P>(first + 1, permuted(self.isa, &values, high));
             }
         }
+    }
+
+    /// With AVX2, a quarter of the work, if each register of 32-bit lanes draws on only one. Gives whether they do.
+    #[cfg(target_arch = "x86_64")]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn by_registers<P: Primitive>(self, sources: &[Sources; GROUPS_IN_WARP]) -> bool {
+        use guanaco_core::same;
+        use std::arch::x86_64::{__m256, _mm256_permutevar8x32_ps as permute};
+        // SAFETY: the sizes agree. The stores below cannot change a copy, so it stays in registers.
+        let sources: [[u32; 8]; 4] = unsafe { same(*sources) };
+        if sources
+            .iter()
+            .any(|lanes| lanes.iter().fold(0, |differing, lane| differing | lane ^ lanes[0]) >= 8)
+        {
+            return false;
+        }
+        for first in (0..self.places.len()).step_by(GROUPS_IN_WARP) {
+            // SAFETY: the requirement above. The token proves the features, the sizes agree, and each source is in the warp.
+            unsafe {
+                let moved = |register: usize| {
+                    let source = sources[register][0] as usize / 8;
+                    let from =
+                        self.from.add((first + source / 2) * self.stride).cast::<__m256>().add(source % 2);
+                    permute(from.read_unaligned(), same(sources[register]))
+                };
+                let (low, high) = ([moved(0), moved(1)], [moved(2), moved(3)]);
+                self.write::<P>(first, same(low));
+                self.write::<P>(first + 1, same(high));
+            }
+        }
+        true
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
