@@ -21,16 +21,16 @@ impl<T, D: Device, N: Dim> HostBuffer<T, D, N> {
         Self { handle, holds: PhantomData }
     }
 
-    /// Waits for the queued work that writes it, and lends its elements. That work's errors stay with its queue.
+    /// Waits for the queued work that writes it, and lends its elements. An error that its queue has yet to report comes back here too.
     pub fn as_slice(&self) -> Result<&[T]> {
-        Access::read(self.place()).wait()?;
+        Access::read(self.place()).wait_for_results()?;
         // SAFETY: no write is pending, and submitting one needs `&mut self`.
         Ok(unsafe { slice::from_raw_parts(pointer(self.place().address()), self.len()) })
     }
 
     /// Waits for all queued work on it, and lends its elements.
     pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
-        Access::write(self.place()).wait()?;
+        Access::write(self.place()).wait_for_results()?;
         // SAFETY: no work is pending, and submitting any needs `self`.
         Ok(unsafe { slice::from_raw_parts_mut(pointer(self.place().address()), self.len()) })
     }

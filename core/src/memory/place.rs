@@ -103,6 +103,12 @@ impl<'a> Access<'a> {
         }
     }
 
+    /// Blocks until the host may make this access, and gives an error of the work that it waited for.
+    pub fn wait_for_results(self) -> Result<()> {
+        self.wait()?;
+        Self::conflicts(&[self]).iter().try_for_each(|point| point.failure())
+    }
+
     /// Blocks until the host may make this access. It waits for all, even after an error, and says first
     /// if there was one that it could not wait for.
     pub fn wait(self) -> Result<()> {

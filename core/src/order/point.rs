@@ -80,6 +80,16 @@ impl Point {
             }
     }
 
+    /// For those that use its work's results: an error of its queue that no wait has returned. A queue that is still there
+    /// keeps it for its own next wait too.
+    pub fn failure(&self) -> Result<()> {
+        if self.errors.is_orphaned() {
+            return self.errors.report(true);
+        }
+        self.timeline.upgrade().inspect(|timeline| timeline.engine.collect());
+        self.errors.unreported().map_or(Ok(()), Err)
+    }
+
     /// Blocks until its work is done.
     pub fn wait(&self) -> Result<()> {
         if self.is_passed() { Ok(()) } else { self.wait_for_fence()?.wait() }

@@ -116,9 +116,9 @@ impl Timeline {
                 return false;
             }
             let mut upstream = lock(&self.upstream);
-            if !upstream.iter().any(|known| Arc::ptr_eq(known, &point.errors)) {
-                upstream.retain(|known| !known.is_orphaned() || known.unreported().is_some());
-                upstream.push(Arc::clone(&point.errors));
+            if !upstream.iter().any(|known| known.shares_queue_with(point)) {
+                upstream.retain(|known| !known.errors.is_orphaned() || known.errors.unreported().is_some());
+                upstream.push(Arc::clone(point));
             }
             !point.is_passed()
         });

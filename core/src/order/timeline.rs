@@ -1,6 +1,6 @@
 use super::point::wake;
 use super::worker::refuse_own_thread;
-use super::{Engine, Errors, Point, Worker};
+use super::{Engine, Point, Worker};
 use crate::backend::{Backend, Pool};
 use crate::{Line, Result, lock};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -18,8 +18,8 @@ pub(crate) struct Timeline {
     pub host_pool: &'static Pool,
     pub is_blocking: bool,
     pub(super) state: Mutex<State>,
-    /// The queues whose work this one has depended on since its last wait.
-    pub(super) upstream: Mutex<Vec<Arc<Errors>>>,
+    /// A point in each queue whose work this one has depended on since its last wait.
+    pub(super) upstream: Mutex<Vec<Arc<Point>>>,
     /// Waits for fences on behalf of futures.
     watcher: Mutex<Worker>,
 }
@@ -100,18 +100,16 @@ impl Timeline {
         self.engine.collect();
     }
 
-    /// The first error of the work that is done, or of that of a dropped queue that it depended on. The caller has
+    /// The first error of the work that is done, or of another queue's that it depended on. The caller has
     /// waited for so many pieces of work, or for all.
     pub fn report(&self, awaited: Option<u64>) -> Result<()> {
         self.tidy();
-        self.engine.errors.report(awaited.is_none_or(|awaited| awaited == lock(&self.state).submitted))?;
-        let mut upstream = lock(&self.upstream);
-        while let Some(errors) = upstream.pop() {
-            if errors.is_orphaned() {
-                errors.report(true)?;
-            }
-        }
-        Ok(())
+        let is_all = awaited.is_none_or(|awaited| awaited == lock(&self.state).submitted);
+        self.engine.errors.report(is_all)?;
+        // Work that is still queued may depend on what has yet to fail.
+        let upstream =
+            if is_all { mem::take(&mut *lock(&self.upstream)) } else { lock(&self.upstream).clone() };
+        upstream.iter().try_for_each(|point| point.failure())
     }
 
     /// Wakes `waker` once a point that has its fence is passed.

@@ -20,6 +20,10 @@ fn parameters(kernel: &mut ItemFn) -> impl Iterator<Item = (&mut PatType, Ident,
 /// The kernel for rustc to check.
 pub fn as_slices(kernel: &ItemFn) -> ItemFn {
     let mut kernel = kernel.clone();
+    if parameters(&mut kernel).next().is_some() {
+        // `&mut tile` is as right for such an array as for any other.
+        kernel.attrs.push(parse_quote!(#[allow(clippy::needless_borrow)]));
+    }
     for (parameter, name, element) in parameters(&mut kernel) {
         parameter.attrs.push(parse_quote!(#[allow(unused_mut)]));
         (*parameter.pat, *parameter.ty) = (parse_quote!(mut #name), parse_quote!(&mut [#element]));

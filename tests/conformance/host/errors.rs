@@ -71,6 +71,17 @@ fn an_error_outlives_events_and_queues(queue: &TestQueue) -> Result<()> {
     queue.download(&out).map(drop)
 }
 
+fn failed_results_are_never_read_as_good(queue: &TestQueue) -> Result<()> {
+    let ([failing], mut out, mut on_host) = (non_blocking(queue), queue.zeros(2)?, queue.pinned(2)?);
+    failing.launch(division(), fail(&mut out))?;
+    failing.copy(&mut on_host, &out)?;
+    assert!(matches!(queue.download(&out), Err(Error::Fault(_))));
+    assert!(matches!(on_host.as_slice(), Err(Error::Fault(_))));
+    assert!(matches!(failing.wait(), Err(Error::Fault(_))));
+    on_host.as_slice()?;
+    queue.download(&out).map(drop)
+}
+
 fn an_earlier_event_does_not_hide_a_later_error(queue: &TestQueue) -> Result<()> {
     let ([ahead], mut out) = (non_blocking(queue), queue.zeros(2)?);
     ahead.launch(division(), fail(&mut out))?;
@@ -109,6 +120,7 @@ conformance!(
     a_panic_in_a_host_task,
     a_host_task_cannot_wait_for_itself,
     an_error_outlives_events_and_queues,
+    failed_results_are_never_read_as_good,
     an_earlier_event_does_not_hide_a_later_error,
     running_out_of_memory,
 );
