@@ -1,3 +1,14 @@
+mod choose;
+mod limits;
+mod preference;
+mod request;
+mod shapes;
+#[cfg(test)]
+mod tests;
+
+pub use limits::{DeviceLimits, KernelNeeds};
+pub use request::{BlockShape, Request};
+
 use crate::{Dim, Error, Kind, Level, MAX_DIMS, Properties, Result, Site, ThreadAt, Vector};
 use std::fmt;
 

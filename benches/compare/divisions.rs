@@ -1,0 +1,142 @@
+//! Times the chosen work division beside a sweep of blocks, on kernels that take any.
+
+#[path = "division_kernels.rs"]
+mod kernels;
+
+use anyhow::{Context, Result, ensure};
+use guanaco::prelude::*;
+use rayon::prelude::*;
+use std::time::{Duration, Instant};
+
+/// The blocks take turns this many times, so that a slow spell of the machine falls on all of them.
+const PASSES: usize = 5;
+const TIME_IN_A_PASS: Duration = Duration::from_millis(3);
+/// Launches between waits, which would otherwise be most of a small kernel's time on a GPU.
+const BATCH: u32 = 8;
+
+/// What is being judged.
+pub trait Chooser {
+    fn choose<D: Dim>(&self, device: &AnyDevice, extent: Vector<usize, D>) -> guanaco::Result<WorkDiv<D>>;
+}
+
+type Floats = Buffer<f32, AnyDevice>;
+type Launch<'a, D> =
+    &'a (dyn Fn(&Queue<AnyDevice>, WorkDiv<D>, &mut Floats, &Floats, &Floats) -> guanaco::Result<()> + Sync);
+
+pub struct Sweep<'a, C> {
+    pub device: &'a AnyDevice,
+    pub chooser: &'a C,
+    /// Only the cases whose `case,device` contains this are run.
+    pub filter: &'a str,
+    /// Whether to print the time of every block to standard error.
+    pub is_verbose: bool,
+}
+
+pub fn header() {
+    println!("case,device,chosen,seconds,best,best_seconds,slowdown");
+}
+
+/// Every block of 32 to 1,024 threads whose sides are powers of two, with at least 8 in a row and at most 8 planes.
+fn blocks<D: Dim>(side: usize) -> impl Iterator<Item = Vector<usize, D>> {
+    let block =
+        |number: usize| Vector::<usize, D>::from_fn(|axis| 1 << (number / 11usize.pow(axis as u32) % 11));
+    (0..11usize.pow(D::USIZE as u32)).map(block).filter(move |block| {
+        let is_sensible = block[D::USIZE - 1] >= 8 && block.iter().rev().skip(2).all(|&planes| planes <= 8);
+        is_sensible
+            && (32..=1024).contains(&block.iter().product::<usize>())
+            && block.iter().all(|&len| len < 2 * side)
+    })
+}
+
+impl<C: Chooser> Sweep<'_, C> {
+    /// Prints a line of CSV for each kernel, small and large.
+    pub fn run(&self) -> Result<()> {
+        use kernels::*;
+        for n in [50_000, 20_000_000] {
+            self.case::<U1>("triad", n, &|queue, division, out, a, b| {
+                queue.launch(division, triad(out, a, b))
+            })?;
+            self.case::<U1>("waves", n / 4, &|queue, division, out, a, b| {
+                queue.launch(division, waves(out, a, b))
+            })?;
+        }
+        for n in [250, 4000] {
+            let (half, quarter) = (n / 2, (n / 4).max(100));
+            self.case::<U2>("stencil", n, &|queue, division, out, a, _| {
+                queue.launch(division, stencil(out, a, n))
+            })?;
+            self.case::<U2>("transpose", n, &|queue, division, out, a, _| {
+                queue.launch(division, transpose(out, a, n))
+            })?;
+            self.case::<U2>("mandelbrot", half, &|queue, division, out, _, _| {
+                queue.launch(division, mandelbrot(out, half))
+            })?;
+            self.case::<U2>("product", quarter, &|queue, division, out, a, b| {
+                queue.launch(division, product(out, a, b, quarter))
+            })?;
+        }
+        for n in [40, 250] {
+            self.case::<U3>("stencil_3d", n, &|queue, division, out, a, _| {
+                queue.launch(division, stencil_3d(out, a, n))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn case<D: Dim>(&self, kernel: &str, side: usize, launch: Launch<'_, D>) -> Result<()> {
+        let (device, extent, name) =
+            (self.device, Vector::from_fn(|_| side), format!("division_{kernel}_{side},{}", self.device));
+        if !name.contains(self.filter) {
+            return Ok(());
+        }
+        let chosen = self.chooser.choose(device, extent)?;
+        let others = blocks(side)
+            .map(|block| WorkDiv::covering(extent, block))
+            .filter(|other| other.threads != chosen.threads);
+        let divisions: Vec<_> = [chosen].into_iter().chain(others).collect();
+
+        let (queue, len, mut rng) =
+            (Queue::new(device)?, extent.iter().product(), fastrand::Rng::with_seed(1));
+        let mut random = || queue.upload(&(0..len).map(|_| rng.f32()).collect::<Vec<_>>());
+        let (a, b) = (random()?, random()?);
+        let result = |division| {
+            let (queue, mut out) =
+                Queue::new(device).and_then(|queue| queue.zeros(len).map(|out| (queue, out)))?;
+            launch(&queue, division, &mut out, &a, &b).and_then(|()| queue.download(&out))
+        };
+        // In parallel, since a GPU compiles the kernel for each block.
+        let expected = result(chosen)?;
+        divisions.par_iter().try_for_each(|&division| {
+            ensure!(result(division)? == expected, "{name}: the result changes with {division}");
+            Ok(())
+        })?;
+
+        let (mut out, mut times) = (queue.zeros(len)?, vec![f64::INFINITY; divisions.len()]);
+        for _ in 0..PASSES {
+            for (&division, best) in divisions.iter().zip(&mut times) {
+                let (pass, batch) = (Instant::now(), if *best < 1e-4 { BATCH } else { 1 });
+                while pass.elapsed() < TIME_IN_A_PASS {
+                    let start = Instant::now();
+                    (0..batch).try_for_each(|_| launch(&queue, division, &mut out, &a, &b))?;
+                    queue.wait()?;
+                    *best = best.min((start.elapsed() / batch).as_secs_f64());
+                }
+            }
+        }
+        let block =
+            |at: usize| divisions[at].threads.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
+        if self.is_verbose {
+            times.iter().enumerate().for_each(|(at, time)| eprintln!("{name},{},{time:.4e}", block(at)));
+        }
+        let best = (0..times.len()).min_by(|&a, &b| times[a].total_cmp(&times[b])).context("no block")?;
+        println!(
+            "{name},{},{:.4e},{},{:.4e},{:.3}",
+            block(0),
+            times[0],
+            block(best),
+            times[best],
+            times[0] / times[best]
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+//! The block that is likely to be fast. The rules come from the sweeps in `benches/compare/divisions.rs`.
+
+use super::shapes::{Budget, power_of_two_within, product};
+use super::{DeviceLimits, KernelNeeds};
+use crate::DeviceKind;
+
+/// More would balance uneven blocks better, but each costs a handover between cores.
+const CPU_BLOCKS_PER_CORE: usize = 2;
+/// A row up to this long is kept whole, so that cores do not share its cache lines.
+const CPU_WHOLE_ROW: usize = 256;
+/// The tile for a wider plane. More rows slow a stencil, and fewer lose the reuse along columns.
+const CPU_TILE: [usize; 2] = [8, 32];
+/// The tile for a wide box: one row from each of a few planes, whose neighbours would otherwise have left the cache.
+const CPU_SLAB: [usize; 3] = [4, 1, 128];
+
+/// In the order of preference.
+const GPU_THREADS: [usize; 5] = [256, 128, 512, 1024, 64];
+const GPU_FEWEST_THREADS: usize = 64;
+
+/// For a grid of `work` threads, in blocks of at most `most`.
+pub fn preferred(device: &DeviceLimits, kernel: &KernelNeeds, work: &[usize], most: usize) -> Budget {
+    let (share, lanes) = (product(work).div_ceil(device.processors.max(1)), device.lanes.max(1));
+    let budget = |threads: usize, row| Budget { threads: threads.min(most), row, lanes, has_one_row: false };
+    match device.kind {
+        DeviceKind::Cpu => {
+            let threads = share.div_ceil(CPU_BLOCKS_PER_CORE).next_multiple_of(lanes);
+            let tile = |tile: &[usize]| budget(threads.min(product(tile)), tile[tile.len() - 1]);
+            match *work {
+                [_, width] if width > CPU_WHOLE_ROW => tile(&CPU_TILE),
+                [.., planes, _, width] if planes >= CPU_SLAB[0] && width >= CPU_SLAB[2] => {
+                    Budget { has_one_row: true, ..tile(&CPU_SLAB) }
+                }
+                _ => budget(threads, CPU_WHOLE_ROW),
+            }
+        }
+        DeviceKind::Gpu => {
+            let reaching_every_processor = power_of_two_within(share).max(GPU_FEWEST_THREADS);
+            budget(filling_a_gpu(device, kernel, most).min(reaching_every_processor), lanes)
+        }
+    }
+}
+
+/// The first of the usual sizes with which a multiprocessor holds nearly as many threads as with any.
+fn filling_a_gpu(device: &DeviceLimits, kernel: &KernelNeeds, most: usize) -> usize {
+    let sizes = GPU_THREADS
+        .map(|threads| (threads, if threads <= most { kernel.occupancy(device, threads) } else { 0 }));
+    let fullest = sizes.iter().fold(0, |fullest, &(_, held)| fullest.max(held));
+    sizes.iter().find(|&&(_, held)| held > fullest / 4 * 3).map_or(most, |&(threads, _)| threads)
+}

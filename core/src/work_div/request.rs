@@ -1,0 +1,89 @@
+//! What a caller asks of a work division.
+
+use crate::{Dim, Vector};
+use std::fmt;
+
+/// An extent to cover, and constraints on how. By default each point gets a thread, in blocks of any shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Request<D: Dim> {
+    pub(super) extent: Vector<usize, D>,
+    /// `None` leaves them to the choice.
+    pub(super) elems: Option<Vector<usize, D>>,
+    pub(super) shape: BlockShape<D>,
+    pub(super) must_divide: bool,
+    pub(super) is_one_block: bool,
+}
+
+/// The threads along each axis of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockShape<D: Dim> {
+    /// Whatever is fast.
+    Free,
+    /// As near to equal as the extent allows, with the longest side last.
+    NearEqual,
+    /// The same along every axis.
+    Equal,
+    /// Exactly these.
+    Fixed(Vector<usize, D>),
+}
+
+impl<D: Dim> Request<D> {
+    /// The grid may reach past `extent`, so the kernel must test its index or use `acc.elements`.
+    pub fn new(extent: impl Into<Vector<usize, D>>) -> Self {
+        let elems = Some(Vector::from_fn(|_| 1));
+        Self {
+            extent: extent.into(),
+            elems,
+            shape: BlockShape::Free,
+            must_divide: false,
+            is_one_block: false,
+        }
+    }
+
+    /// Each thread stands for this many elements.
+    pub fn elems(self, elems: impl Into<Vector<usize, D>>) -> Self {
+        Self { elems: Some(elems.into()), ..self }
+    }
+
+    /// The kernel loops over its elements, so a thread may be given several if there cannot be enough threads.
+    pub fn any_elems(self) -> Self {
+        Self { elems: None, ..self }
+    }
+
+    /// Constrains the block's shape.
+    pub fn shape(self, shape: BlockShape<D>) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// Fixes the block.
+    pub fn block(self, threads: impl Into<Vector<usize, D>>) -> Self {
+        self.shape(BlockShape::Fixed(threads.into()))
+    }
+
+    /// The grid ends exactly where the extent does, so the kernel need not test its index.
+    pub fn must_divide(self) -> Self {
+        Self { must_divide: true, ..self }
+    }
+
+    /// Everything is in one block, so that a barrier holds every thread.
+    pub fn one_block(self) -> Self {
+        Self { is_one_block: true, ..self }
+    }
+}
+
+impl<D: Dim> fmt::Display for Request<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "extent {:?}", self.extent)?;
+        match self.shape {
+            BlockShape::Free => {}
+            BlockShape::NearEqual => write!(f, ", near-equal sides")?,
+            BlockShape::Equal => write!(f, ", equal sides")?,
+            BlockShape::Fixed(threads) => write!(f, ", threads {threads:?}")?,
+        }
+        if let Some(elems) = self.elems {
+            write!(f, ", elements {elems:?}")?;
+        }
+        let flags = [(self.must_divide, ", must divide"), (self.is_one_block, ", one block")];
+        flags.into_iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, flag)| f.write_str(flag))
+    }
+}
