@@ -1,3 +1,4 @@
+use crate::intrinsic::{Intrinsic, table};
 use crate::lanes::{Shape, WIDTH};
 use crate::scalar::{Native, Steps};
 use crate::{Element, Kind, Value};
@@ -67,7 +68,30 @@ pub unsafe trait Number: Primitive + Element + NumAssign {
 }
 
 /// `f32` or `f64`; with the feature `half`, also `f16` or `bf16`.
-pub trait Real: Number + Float + FloatConst {}
+///
+/// Its methods are the functions that stable Rust lacks. Outside a kernel or a helper, rustc warns of `x.erf()` on an
+/// `f32` or an `f64` that the standard library may take the name; `Real::erf(x)` avoids that.
+pub trait Real: Number + Float + FloatConst {
+    /// The error function.
+    fn erf(self) -> Self {
+        table::erf::eval(self, self, self)
+    }
+
+    /// `1 - erf(self)`, accurate where that is tiny.
+    fn erfc(self) -> Self {
+        table::erfc::eval(self, self, self)
+    }
+
+    /// `1 / sqrt(self)`. On a GPU it is faster than that, and may round differently.
+    fn rsqrt(self) -> Self {
+        table::rsqrt::eval(self, self, self)
+    }
+
+    /// IEEE 754's remainder: `self` less the nearest multiple of `divisor`, or of two the even one. It is exact.
+    fn remainder(self, divisor: Self) -> Self {
+        table::remainder::eval(self, divisor, divisor)
+    }
+}
 
 /// A primitive integer of up to 64 bits.
 pub trait Integer: Number + Steps + PrimInt + WrappingAdd + WrappingSub + WrappingMul + WrappingNeg {

@@ -5,6 +5,7 @@
 
 mod desugar;
 mod emit;
+mod fast_math;
 mod ir;
 mod item;
 mod lanes;
@@ -20,6 +21,9 @@ use syn::{Error, Item, Result};
 ///
 /// Calling it without `acc` binds its arguments for `Queue::launch`: `&[T]` takes `&buffer`, `&mut [T]` takes
 /// `&mut buffer`, and anything else is passed by value. In a turbofish, write `_` for `A`.
+///
+/// `#[kernel(fast_math)]` makes the `exp`, `ln`, `sin` and the like in its text cheaper and less accurate on `f32`.
+/// `docs/maths.md` has their bounds.
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, |item| match item {
@@ -34,6 +38,8 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// One that takes `acc` may wait at barriers and declare shared arrays. On the `impl` of an operator's trait, it lets
 /// kernels use that operator. A free function's name is taken as a type name too, so a module beside it cannot have
 /// the same one.
+///
+/// `#[device(fast_math)]` is as for a [`kernel`](macro@kernel).
 #[proc_macro_attribute]
 pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, |item| match item {
@@ -96,6 +102,6 @@ fn expand(
     products: fn(Item) -> Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
     let expanded =
-        syn::parse::<syn::parse::Nothing>(arguments).and_then(|_| syn::parse(item)).and_then(products);
+        syn::parse(item).and_then(|item| fast_math::if_asked(arguments.into(), item)).and_then(products);
     expanded.unwrap_or_else(Error::into_compile_error).into()
 }

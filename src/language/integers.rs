@@ -138,6 +138,11 @@ macro_rules! by_sign {
                 self as $signed
             }
 
+            fn carrying_mul(self, other: Self, carry: Self) -> (Self, Self) {
+                let low = self.wrapping_mul(other).wrapping_add(carry);
+                (low, self.high_product(other) + (low < carry) as Self)
+            }
+
             fn next_power_of_two(self) -> Self {
                 if self <= 1 { 1 } else { ($unsigned::MAX >> (self - 1).leading_zeros()) + 1 }
             }

@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "only the macros name these")]
 
 mod complex;
+mod complex_functions;
 mod equality;
 mod floats;
 mod integers;
@@ -23,6 +24,7 @@ impl<T: Primitive> Intrinsics for T {}
 pub mod in_scope {
     pub use super::Intrinsics as _;
     pub use super::complex::ComplexMethods as _;
+    pub use super::complex_functions::ComplexFunctions as _;
     pub use super::equality::Ordered as _;
     pub use super::floats::in_scope::*;
     pub use super::integers::in_scope::*;

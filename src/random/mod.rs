@@ -1,1 +1,8 @@
-//! Counter-based random numbers, the same on every accelerator.
+#![doc = include_str!("../../docs/random.md")]
+
+mod generator;
+mod normal;
+mod philox;
+
+pub use generator::Philox;
+pub use philox::philox4x32;

@@ -51,4 +51,86 @@ fn in_generic_code_and_shared_memory(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-conformance!(on_complex32, on_complex64, in_generic_code_and_shared_memory);
+macro_rules! functions {
+    (|$z:ident| $($result:expr),*) => {
+        const FUNCTIONS: &[&str] = &[$(stringify!($result)),*];
+
+        #[device]
+        fn each_function($z: Complex32) -> [Complex32; FUNCTIONS.len()] {
+            [$($result),*]
+        }
+    };
+}
+
+functions!(
+    |z| Complex::from_polar(z.to_polar().0, z.arg() + 1.0),
+    z.exp(),
+    z.ln(),
+    z.log2(),
+    z.log10(),
+    z.log(3.0),
+    z.sqrt(),
+    z.cbrt(),
+    z.powf(1.5),
+    z.powf(0.0),
+    z.powc(z.conj()),
+    z.expf(3.0),
+    z.sin(),
+    z.cos(),
+    z.tan(),
+    z.sinh(),
+    z.cosh(),
+    z.tanh(),
+    z.asin(),
+    z.acos(),
+    z.atan(),
+    z.asinh(),
+    z.acosh(),
+    z.atanh()
+);
+
+#[kernel]
+fn every_function<A: Acc>(acc: &A, out: &mut [[Complex32; FUNCTIONS.len()]], points: &[Complex32]) {
+    out[acc.global_idx()] = each_function(points[acc.global_idx()]);
+}
+
+fn functions_agree_on_both_sides_of_each_cut(queue: &TestQueue) -> Result<()> {
+    let parts = [0.0, 0.3, 1.0, 2.5].map(|size: f32| [size, -size]).concat();
+    let near = each(64, |at| Complex::new(parts[at / 8], parts[at % 8]));
+    let (infinity, nan) = (f32::INFINITY, f32::NAN);
+    let far = [
+        (infinity, 0.0),
+        (-infinity, nan),
+        (infinity, infinity),
+        (nan, 0.0),
+        (-infinity, 1.0),
+        (1.0, -infinity),
+        (-1e38, 2e38),
+    ];
+    let points = [near, far.map(|(re, im)| Complex::new(re, im)).into()].concat();
+    let on_device = queue.upload(&points)?;
+    let got = output(queue, points.len(), |out| {
+        queue.launch(blocks_of(1, points.len()), every_function(out, &on_device))
+    })?;
+    for (&z, got) in points.iter().zip(got) {
+        for ((name, got), expected) in FUNCTIONS.iter().zip(got).zip(each_function(z)) {
+            let scale = if expected.is_finite() { expected.norm().max(1.0) } else { 1.0 };
+            let agree = |a: f32, b: f32| a == b || a.is_nan() && b.is_nan() || (a - b).abs() < 4e-6 * scale;
+            let is_promised = z.norm() < 4.0
+                || ["z.exp()", "z.ln()"].contains(name)
+                || z.is_finite() && *name == "z.sqrt()";
+            assert!(
+                !is_promised || agree(got.re, expected.re) && agree(got.im, expected.im),
+                "{name} of {z:?} gave {got:?}, not {expected:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+conformance!(
+    on_complex32,
+    on_complex64,
+    in_generic_code_and_shared_memory,
+    functions_agree_on_both_sides_of_each_cut
+);

@@ -7,7 +7,7 @@ fn allocates<A: Acc>(_: &A) {
 
 #[kernel]
 fn unknown_method<A: Acc>(_: &A, x: &mut [f32]) {
-    x[0] = x[0].sin();
+    x[0] = x[0].into();
 }
 
 #[kernel]
@@ -96,5 +96,8 @@ fn keeps<A: Acc>(acc: &A, x: &mut [u32]) {
     acc.sync_block();
     assert!(*kept == 0);
 }
+
+#[kernel(fast)]
+fn unknown_option<A: Acc>(_: &A) {}
 
 fn main() {}

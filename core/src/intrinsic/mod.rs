@@ -1,5 +1,6 @@
 //! Operators and methods on primitives. [`table`] declares each one once, for every accelerator.
 
+pub mod maths;
 pub mod table;
 
 use crate::lanes::shape::{Join, Shape};
@@ -13,6 +14,9 @@ pub const BAD_CLAMP: &str = "`clamp` needs min <= max";
 pub const UNWRAPPED_NONE: &str = "called `Option::unwrap()` on a `None` value";
 /// The message of a fault in `step_by`.
 pub const BAD_STEP: &str = "the step of `step_by` must be positive";
+
+/// What comes before the name of a function, in that of its form for `fast_math`.
+pub const FAST: &str = "fast_math_";
 
 /// One row of the table, as a type.
 pub trait Intrinsic {
@@ -169,4 +173,42 @@ macro_rules! intrinsics {
     };
 }
 
-use {in_class, intrinsics};
+/// Makes rows of the float functions, each of which names its algorithm in [`maths`].
+macro_rules! with_functions {
+    (
+        functions { $($name:ident($($operand:ident),*) = $single:path $(, $double:path)? => $cpp:literal;)* }
+        $($rows:tt)*
+    ) => {
+        intrinsics! {
+            $($rows)*
+            $($name($($operand),*) -> T, Mixed {
+                Float: with_functions!(@of_one $($operand)*) => $cpp;
+            })*
+        }
+
+        impl Op {
+            /// Whether [`evaluate`] has it.
+            pub const fn is_function(self) -> bool {
+                matches!(self, $(Self::$name)|*)
+            }
+        }
+
+        /// A float function, in each lane. A spare operand is ignored.
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        pub fn evaluate<O: Intrinsic, R: Register>(a: R, b: R) -> R {
+            $(if const { matches!(O::OP, Op::$name) } {
+                let [$($operand,)* ..] = [Floats(a), Floats(b)];
+                return with_functions!(@call ($($operand),*) $single $(, $double)?).0;
+            })*
+            unreachable!("it is no function")
+        }
+    };
+    (@of_one $a:ident) => { of_one::<Self, P>($a, $a) };
+    (@of_one $a:ident $b:ident) => { of_one::<Self, P>($a, $b) };
+    (@call $operands:tt $either:path) => { $either $operands };
+    (@call $operands:tt $single:path, $double:path) => {
+        if const { R::IS_DOUBLE } { $double $operands } else { $single $operands }
+    };
+}
+
+use {in_class, intrinsics, with_functions};

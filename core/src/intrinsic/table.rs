@@ -4,16 +4,67 @@
 //! In Rust, `P` is the operands' type. In C++, `T` is, `U` is an unsigned type of at least 32 bits that is
 //! as wide, `BITS`, `MIN` and `MAX` describe `T`, `ONES` is a `u64` with `BITS` ones, and the result is
 //! converted to the result's type. For `f16` and `bf16`, both `P` and `T` are `f32`.
+//!
+//! The functions come first. Each is of floats, and its meaning in Rust is an algorithm that also runs on vectors.
 
 #![allow(non_camel_case_types, missing_docs)]
 #![allow(clippy::bool_comparison, clippy::unnecessary_cast, reason = "one expression serves many types")]
 
-use super::{Class, Difference, Intrinsic, Mixed, Product, Sum, as_f32, in_class, intrinsics};
+use super::maths::{self, Floats, Register, of_one};
+use super::{
+    Class, Difference, Intrinsic, Mixed, Product, Sum, as_f32, in_class, intrinsics, with_functions,
+};
 use crate::lanes::Shape;
 use crate::number::Same;
 use crate::{Kind, Primitive};
 
-intrinsics! {
+with_functions! {
+    functions {
+        exp(a) = maths::exponential::exp => "exp(a)";
+        exp2(a) = maths::exponential::exp2 => "exp2(a)";
+        exp_m1(a) = maths::exponential::exp_m1 => "expm1(a)";
+        ln(a) = maths::logarithm::ln => "log(a)";
+        log2(a) = maths::logarithm::log2 => "log2(a)";
+        log10(a) = maths::logarithm::log10 => "log10(a)";
+        ln_1p(a) = maths::logarithm::ln_1p => "log1p(a)";
+        powf(a, b) = maths::power::powf => "pow(a, b)";
+        sin(a) = maths::trigonometric::sin => "sin(a)";
+        cos(a) = maths::trigonometric::cos => "cos(a)";
+        tan(a) = maths::trigonometric::tan => "tan(a)";
+        asin(a) = maths::angles::asin => "asin(a)";
+        acos(a) = maths::angles::acos => "acos(a)";
+        atan(a) = maths::angles::atan => "atan(a)";
+        atan2(a, b) = maths::angles::atan2 => "atan2(a, b)";
+        sinh(a) = maths::hyperbolic::sinh => "sinh(a)";
+        cosh(a) = maths::hyperbolic::cosh => "cosh(a)";
+        tanh(a) = maths::hyperbolic::tanh => "tanh(a)";
+        asinh(a) = maths::hyperbolic::asinh => "asinh(a)";
+        acosh(a) = maths::hyperbolic::acosh => "acosh(a)";
+        atanh(a) = maths::hyperbolic::atanh => "atanh(a)";
+        cbrt(a) = maths::algebraic::cbrt => "cbrt(a)";
+        hypot(a, b) = maths::algebraic::hypot => "hypot(a, b)";
+        remainder(a, b) = maths::algebraic::remainder => "remainder(a, b)";
+        // The vector form of `rem` on floats.
+        fmod(a, b) = maths::algebraic::fmod => "fmod(a, b)";
+        erf(a) = maths::error_function::erf => "erf(a)";
+        erfc(a) = maths::error_function::erfc => "erfc(a)";
+
+        // These have a cheaper algorithm for `f32`, and the usual one for `f64`.
+        fast_math_exp(a) = maths::fast::exp, maths::exponential::exp => "sizeof(T) == 4 ? __expf(a) : exp(a)";
+        fast_math_exp2(a) = maths::fast::exp2, maths::exponential::exp2 => "exp2(a)";
+        fast_math_ln(a) = maths::fast::ln, maths::logarithm::ln => "sizeof(T) == 4 ? __logf(a) : log(a)";
+        fast_math_log2(a) = maths::fast::log2, maths::logarithm::log2 => "sizeof(T) == 4 ? __log2f(a) : log2(a)";
+        fast_math_log10(a) = maths::fast::log10, maths::logarithm::log10 =>
+            "sizeof(T) == 4 ? __log10f(a) : log10(a)";
+        fast_math_powf(a, b) = maths::fast::powf, maths::power::powf =>
+            "sizeof(T) == 4 ? __powf(a, b) : pow(a, b)";
+        fast_math_sin(a) = maths::fast::sin, maths::trigonometric::sin => "sizeof(T) == 4 ? __sinf(a) : sin(a)";
+        fast_math_cos(a) = maths::fast::cos, maths::trigonometric::cos => "sizeof(T) == 4 ? __cosf(a) : cos(a)";
+        fast_math_tan(a) = maths::fast::tan, maths::trigonometric::tan => "sizeof(T) == 4 ? __tanf(a) : tan(a)";
+        fast_math_tanh(a) = maths::fast::tanh, maths::hyperbolic::tanh =>
+            "sizeof(T) == 4 ? 1 - __fdividef(2, __expf(a + a) + 1) : tanh(a)";
+    }
+
     add(a, b) -> T, Sum { Int: a.wrapping_add(b) => "(U)a + (U)b"; Float: a + b => "a + b"; }
     sub(a, b) -> T, Difference { Int: a.wrapping_sub(b) => "(U)a - (U)b"; Float: a - b => "a - b"; }
     mul(a, b) -> T, Product { Int: a.wrapping_mul(b) => "(U)a * (U)b"; Float: a * b => "a * b"; }
@@ -55,6 +106,11 @@ intrinsics! {
         Signed: a.saturating_mul(b) =>
             "b == 0 || (b == -1 ? a != MIN : (T)((U)a * (U)b) / b == a) ? (T)((U)a * (U)b) : (a < 0) != (b < 0) ? MIN : MAX";
     }
+    // The high half of the whole product, which `carrying_mul` gives.
+    high_product(a, b) -> T, Mixed {
+        Unsigned: ((a as u128 * b as u128) >> P::BITS) as P =>
+            "BITS == 64 ? __umul64hi(a, b) : BITS == 32 ? __umulhi(a, b) : (u32)a * (u32)b >> BITS % 32";
+    }
     is_multiple_of(a, b) -> bool, Mixed { Unsigned: a.is_multiple_of(b) => "b == 0 ? a == 0 : a % b == 0"; }
     is_power_of_two(a) -> bool, Mixed { Unsigned: a.is_power_of_two() => "a != 0 && (a & (a - 1)) == 0"; }
     rem_euclid(a, b) -> T, Mixed {
@@ -83,6 +139,7 @@ intrinsics! {
     }
 
     sqrt(a) -> T, Mixed { Float: a.sqrt() => "sqrt(a)"; }
+    rsqrt(a) -> T, Mixed { Float: a.sqrt().recip() => "rsqrt(a)"; }
     recip(a) -> T, Mixed { Float: a.recip() => "(T)1 / a"; }
     mul_add(a, b, c) -> T, Mixed { Float: a.mul_add(b, c) => "fma(a, b, c)"; }
     copysign(a, b) -> T, Mixed { Float: a.copysign(b) => "copysign(a, b)"; }

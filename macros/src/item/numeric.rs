@@ -1,16 +1,39 @@
 //! The products of a method that has the name of one of a number's.
 
 use super::twins::{Source, Twin, group_context};
-use crate::emit::Rt;
+use crate::emit::{Rt, method_twin};
+use crate::parse::Role;
 use crate::parse::signature::{Parameter, ParameterKind};
-use crate::{ir, lanes, scalar};
+use crate::{fast_math, ir, lanes, scalar};
 use proc_macro2::Ident;
 use quote::{format_ident, quote};
 use syn::{FnArg, Result, parse_quote};
 
 impl Source {
     /// As [`twins`](Self::twins), for a numeric method, which is called as an operator is: on values alone, with the caller's line.
+    ///
+    /// A caller with `fast_math` cannot tell it from a float's, so it also answers to the fast name. A user's stays as it is.
     pub fn numeric_twins(&self, name: impl Fn(&str) -> Ident) -> Result<Vec<Twin>> {
+        let mut twins = self.twins_named(&name)?;
+        if let Some(fast) = fast_math::name(&self.written.sig.ident) {
+            let name = |product: &str| method_twin(&fast, product);
+            let is_built_in = self.function.names.blames_caller;
+            twins.extend(if is_built_in {
+                self.with_fast_math()?.twins_named(name)?
+            } else {
+                self.twins_named(name)?
+            });
+        }
+        Ok(twins)
+    }
+
+    fn with_fast_math(&self) -> Result<Self> {
+        let mut source = Self::new(&fast_math::function(self.written.clone()), Role::Operator)?;
+        source.function.names.blames_caller = true;
+        Ok(source)
+    }
+
+    fn twins_named(&self, name: impl Fn(&str) -> Ident) -> Result<Vec<Twin>> {
         let Self { written, parameters, function, .. } = self;
         let what = format!("a method named `{}`", written.sig.ident);
         let types: Vec<_> =

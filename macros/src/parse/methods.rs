@@ -11,19 +11,19 @@ use syn::{Expr, ExprMethodCall, Result};
 
 /// The rows of the table that only an operator or the macro itself reaches.
 const NOT_METHODS: &str = "add sub mul div rem neg not bitand bitor bitxor shl shr eq ne lt le gt ge \
-    add_fits sub_fits mul_fits div_fits least_of_type greatest_of_type";
+    fmod add_fits sub_fits mul_fits div_fits least_of_type greatest_of_type";
 
 /// The methods of numbers that `src/language/` writes in the kernel language.
 const IN_THE_LIBRARY: &str = "abs_diff unsigned_abs cast_signed cast_unsigned is_positive is_negative leading_ones \
     trailing_ones overflowing_add overflowing_sub overflowing_mul checked_neg checked_shl checked_shr checked_pow \
-    wrapping_pow saturating_pow powi to_bits to_f32 to_f64 to_degrees to_radians cmp partial_cmp";
+    wrapping_pow saturating_pow carrying_mul powi to_bits to_f32 to_f64 to_degrees to_radians log sin_cos \
+    fast_math_sin_cos is_normal is_subnormal next_up next_down midpoint total_cmp cmp partial_cmp";
 
 /// Those of them that can fault.
 const FAULTING: &str = "pow ilog2 isqrt next_power_of_two next_multiple_of wrapping_div wrapping_rem";
 
-/// Methods of Rust's own types that kernels lack.
-const LACKING: &str = "sin cos tan asin acos atan atan2 sin_cos sinh cosh tanh exp exp2 exp_m1 ln ln_1p log2 log10 \
-    powf cbrt hypot iter iter_mut clone into";
+/// Methods of Rust's own traits and slices that no value has in a kernel.
+const RESERVED: &str = "iter iter_mut clone into";
 
 /// What a method's name makes it, on anything but `acc` or a slice.
 #[derive(PartialEq)]
@@ -34,7 +34,7 @@ pub enum MethodKind {
     Numeric,
     OfOptions,
     OfArrays,
-    Lacking,
+    Reserved,
     /// Any other, which is a `#[device]` one.
     Ordinary,
 }
@@ -53,7 +53,7 @@ pub fn method_kind(name: &str) -> MethodKind {
         None if is_among(IN_THE_LIBRARY, name) || is_among(FAULTING, name) => MethodKind::Numeric,
         None if is_among(options::METHODS, name) => MethodKind::OfOptions,
         None if is_among("len swap", name) => MethodKind::OfArrays,
-        None if is_among(LACKING, name) => MethodKind::Lacking,
+        None if is_among(RESERVED, name) => MethodKind::Reserved,
         None => MethodKind::Ordinary,
     }
 }
@@ -138,7 +138,7 @@ impl Parser<'_> {
                 let option = self.viewed(&call.receiver)?;
                 Ok(Some(self.expect(span, option, message.to_token_stream())))
             }
-            (MethodKind::Lacking, _) => self.built_in(&call.method, Vec::new()).map(Some),
+            (MethodKind::Reserved, _) => self.built_in(&call.method, Vec::new()).map(Some),
             _ => {
                 let operands = self.operands([&*call.receiver].into_iter().chain(&call.args))?;
                 self.built_in(&call.method, operands).map(Some)

@@ -4,6 +4,7 @@
 use super::located;
 use crate::desugar::{macro_arguments, matches_arguments};
 use crate::emit::Rt;
+use crate::fast_math;
 use crate::parse::signature::{self, ParameterKind};
 use crate::parse::{bare, scope};
 use guanaco_core::atomic::Update;
@@ -14,8 +15,10 @@ use syn::*;
 
 pub fn function(written: &ItemFn) -> Result<ItemFn> {
     let views = view_parameters(&written.sig).map(|(name, _)| name.ident.clone()).collect();
-    let (mut function, mut rewriter) =
-        (written.clone(), Rewriter { error: None, has_shared: false, acc: acc_name(written), views });
+    let (mut function, mut rewriter) = (
+        written.clone(),
+        Rewriter { error: None, has_shared: false, has_erf: false, acc: acc_name(written), views },
+    );
     rewriter.visit_block_mut(&mut function.block);
     function
         .block
@@ -30,6 +33,13 @@ pub fn function(written: &ItemFn) -> Result<ItemFn> {
             .stmts
             .insert(0, parse_quote!(#[allow(unused_mut, clippy::redundant_locals)] let mut #ident = #ident;));
     }
+    if rewriter.has_erf {
+        // The standard library's, once it is stable, will serve the host as well as `Real`'s.
+        function
+            .block
+            .stmts
+            .insert(0, Stmt::Item(Item::Verbatim(quote!(#![allow(unstable_name_collisions)]))));
+    }
     if rewriter.has_shared {
         // rustc cannot know that other threads read what this one stores.
         function.attrs.push(parse_quote!(#[allow(unused_assignments)]));
@@ -40,6 +50,7 @@ pub fn function(written: &ItemFn) -> Result<ItemFn> {
 struct Rewriter {
     error: Option<Error>,
     has_shared: bool,
+    has_erf: bool,
     acc: Option<Ident>,
     views: Vec<Ident>,
 }
@@ -98,7 +109,13 @@ impl VisitMut for Rewriter {
             return;
         }
         visit_mut::visit_expr_mut(self, expr);
+        fast_math::undo(expr);
         match expr {
+            Expr::MethodCall(call) if call.method == "erf" || call.method == "erfc" => self.has_erf = true,
+            Expr::Path(ExprPath { path, .. }) => {
+                self.has_erf |=
+                    path.segments.last().is_some_and(|last| last.ident == "erf" || last.ident == "erfc")
+            }
             Expr::Index(indexed) if !is_one_of(&self.views, &indexed.expr) => {
                 make_position(&mut indexed.index)
             }

@@ -2,10 +2,12 @@
 //!
 //! Each function is compiled once with the instruction set's features, and inlined when it is already small.
 
+mod functions;
+
 use super::Isa;
 use super::mask::ALL;
 use fearless_simd::{prelude::*, *};
-use guanaco_core::intrinsic::{Intrinsic, Op};
+use guanaco_core::intrinsic::{Intrinsic, Op, table};
 use guanaco_core::lanes::{Flags, WIDTH};
 use guanaco_core::{Kind, Number, Primitive, Value, same};
 use std::mem::MaybeUninit;
@@ -205,6 +207,11 @@ forms!(has_float_form, float_form<V: SimdFloat>(a, b, c) -> V {
     floor => a.floor(),
     ceil => a.ceil(),
     trunc => a.trunc(),
+    round => a.round(),
+    round_ties_even => a.round_ties_even(),
+    fract => a - a.trunc(),
+    recip => a.recip(),
+    rsqrt => a.sqrt().recip(),
 });
 
 forms!(has_integer_form, integer_form<V: SimdInt>(a, b, _c) -> V {
@@ -294,8 +301,18 @@ fn apply_natively<S: Isa, O: Intrinsic, P: Primitive>(
             return same(with_features!(isa, with_vector!(P, V => compare::<S, O, V<S>, _>(isa, &operands))));
         }
     }
-    if const { P::KIND.is_float() && has_float_form(O::OP) || P::KIND.is_integer() && has_integer_form(O::OP) }
-    {
+    if const { O::OP.is_function() } {
+        // SAFETY: a function gives its operands' type.
+        unsafe { same(functions::apply::<S, O, P>(isa, &operands[0], &operands[1])) }
+    } else if const { P::KIND.is_float() && matches!(O::OP, Op::rem) } {
+        // SAFETY: so does `rem`.
+        unsafe { same(functions::apply::<S, table::fmod, P>(isa, &operands[0], &operands[1])) }
+    } else if const { P::KIND.is(Kind::U32) && matches!(O::OP, Op::high_product) } {
+        // SAFETY: so does `high_product`.
+        unsafe { same(high_products(isa, part(isa, &operands[0], 0), part(isa, &operands[1], 0))) }
+    } else if const {
+        P::KIND.is_float() && has_float_form(O::OP) || P::KIND.is_integer() && has_integer_form(O::OP)
+    } {
         with_features!(
             isa,
             with_vector!(P, V =>
@@ -310,6 +327,13 @@ fn apply_natively<S: Isa, O: Intrinsic, P: Primitive>(
             |at| O::eval::<P>(lane(a, at), lane(b, at), lane(c, at)),
         )
     }
+}
+
+/// Each operand is sixteen `u32`s. The even lanes and the odd ones are multiplied where they lie, with no shuffle.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn high_products<S: Isa>(isa: S, a: u64x8<S>, b: u64x8<S>) -> u64x8<S> {
+    const EVEN: u64 = u32::MAX as u64;
+    with_features!(isa, (((a & EVEN) * (b & EVEN)) >> 32) | (((a >> 32) * (b >> 32)) & !EVEN))
 }
 
 /// `as`, in every lane.

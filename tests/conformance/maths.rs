@@ -1,1 +1,0 @@
-//! The float functions, against their stated bounds.
