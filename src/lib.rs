@@ -14,12 +14,12 @@ pub mod random;
 pub use any_device::AnyDevice;
 pub use default_device::default_device;
 pub use guanaco_core::{
-    Acc, Block, Blocks, Buffer, BufferView, BufferViewMut, Cause, Device, DeviceKind, Dim, Element, Elems,
-    Error, Event, Fault, Grid, HostBuffer, Index, Integer, Kernel, Number, On, Origin, Primitive, Properties,
-    Queue, Ranges, Readable, Real, Region, Result, Scope, Site, Thread, ThreadAt, Threads, U1, U2, U3, U4,
-    UnitOf, Value, Vector, WorkDiv,
+    Acc, AtomicOps, Block, BlockOps, BlockShape, Blocks, Buffer, BufferView, BufferViewMut, Cause, Device,
+    DeviceKind, Dim, Division, Domain, Element, Elems, Error, Event, Fault, Grid, HostBuffer, Index, Integer,
+    Kernel, MemoryScope, Number, On, Origin, Primitive, Properties, Queue, Ranges, Readable, Real, Region,
+    Request, Result, Scope, Shared, Site, System, Thread, ThreadAt, Threads, U1, U2, U3, U4, UnitOf, Value,
+    Vector, View, ViewMut, WarpOps, WorkDiv,
 };
-pub use guanaco_core::{AtomicOps, BlockOps, Domain, MemoryScope, Shared, System, View, ViewMut, WarpOps};
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
 pub use guanaco_macros::{Arguments, Value, device, kernel};
@@ -27,11 +27,10 @@ pub use guanaco_macros::{Arguments, Value, device, kernel};
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Acc, AnyDevice, Arguments, Block, Blocks, Buffer, Checked, Cuda, Device, Dim, Element, Elems, Grid,
-        Index, Integer, Number, Queue, Real, Region, Serial, Thread, Threaded, Threads, U1, U2, U3, U4,
-        Value, Vector, WorkDiv, device, function, kernel,
+        Acc, AnyDevice, Arguments, Block, BlockShape, Blocks, Buffer, Checked, Cuda, Device, Dim, Element,
+        Elems, Grid, Index, Integer, Number, Queue, Real, Region, Request, Serial, Shared, System, Thread,
+        Threaded, Threads, U1, U2, U3, U4, Value, Vector, View, ViewMut, WorkDiv, device, function, kernel,
     };
-    pub use crate::{Shared, System, View, ViewMut};
 }
 
 /// What the macros' output names. It can change in any release.
@@ -49,22 +48,16 @@ pub mod __private {
     }
 }
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/kernels.md")]
-mod kernels_page {}
+/// Makes doctests of the manual's examples.
+macro_rules! pages {
+    ($($page:ident $file:literal)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../docs/", $file, ".md"))]
+        mod $page {}
+    )*};
+}
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/debugging.md")]
-mod debugging_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/devices.md")]
-mod devices_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/buffers.md")]
-mod buffers_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/queues.md")]
-mod queues_page {}
+pages! {
+    kernels_page "kernels" together_page "together" debugging_page "debugging" devices_page "devices"
+    buffers_page "buffers" queues_page "queues" divisions_page "work-divisions"
+}

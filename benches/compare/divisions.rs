@@ -1,9 +1,8 @@
 //! Times the chosen work division beside a sweep of blocks, on kernels that take any.
 
-#[path = "division_kernels.rs"]
-mod kernels;
-
+use crate::division_kernels as kernels;
 use anyhow::{Context, Result, ensure};
+use guanaco::Division;
 use guanaco::prelude::*;
 use rayon::prelude::*;
 use std::time::{Duration, Instant};
@@ -14,18 +13,14 @@ const TIME_IN_A_PASS: Duration = Duration::from_millis(3);
 /// Launches between waits, which would otherwise be most of a small kernel's time on a GPU.
 const BATCH: u32 = 8;
 
-/// What is being judged.
-pub trait Chooser {
-    fn choose<D: Dim>(&self, device: &AnyDevice, extent: Vector<usize, D>) -> guanaco::Result<WorkDiv<D>>;
-}
-
 type Floats = Buffer<f32, AnyDevice>;
 type Launch<'a, D> =
-    &'a (dyn Fn(&Queue<AnyDevice>, WorkDiv<D>, &mut Floats, &Floats, &Floats) -> guanaco::Result<()> + Sync);
+    &'a (dyn Fn(&Queue<AnyDevice>, Division<D>, &mut Floats, &Floats, &Floats) -> guanaco::Result<()> + Sync);
+type Choose<'a, D> =
+    &'a dyn Fn(&Queue<AnyDevice>, Division<D>, &mut Floats, &Floats, &Floats) -> guanaco::Result<WorkDiv<D>>;
 
-pub struct Sweep<'a, C> {
+pub struct Sweep<'a> {
     pub device: &'a AnyDevice,
-    pub chooser: &'a C,
     /// Only the cases whose `case,device` contains this are run.
     pub filter: &'a str,
     /// Whether to print the time of every block to standard error.
@@ -48,70 +43,72 @@ fn blocks<D: Dim>(side: usize) -> impl Iterator<Item = Vector<usize, D>> {
     })
 }
 
-impl<C: Chooser> Sweep<'_, C> {
+impl Sweep<'_> {
     /// Prints a line of CSV for each kernel, small and large.
     pub fn run(&self) -> Result<()> {
         use kernels::*;
+        macro_rules! case {
+            ($dim:ty, $side:expr, |$out:ident, $a:tt, $b:tt| $kernel:ident $arguments:tt) => {
+                self.case::<$dim>(
+                    (stringify!($kernel), $side),
+                    &|queue, division, $out, $a, $b| queue.launch(division, $kernel $arguments),
+                    &|queue, extent, $out, $a, $b| queue.division_for(extent, $kernel $arguments),
+                )?
+            };
+        }
         for n in [50_000, 20_000_000] {
-            self.case::<U1>("triad", n, &|queue, division, out, a, b| {
-                queue.launch(division, triad(out, a, b))
-            })?;
-            self.case::<U1>("waves", n / 4, &|queue, division, out, a, b| {
-                queue.launch(division, waves(out, a, b))
-            })?;
+            case!(U1, n, |out, a, b| triad(out, a, b));
+            case!(U1, n / 4, |out, a, b| waves(out, a, b));
         }
         for n in [250, 4000] {
             let (half, quarter) = (n / 2, (n / 4).max(100));
-            self.case::<U2>("stencil", n, &|queue, division, out, a, _| {
-                queue.launch(division, stencil(out, a, n))
-            })?;
-            self.case::<U2>("transpose", n, &|queue, division, out, a, _| {
-                queue.launch(division, transpose(out, a, n))
-            })?;
-            self.case::<U2>("mandelbrot", half, &|queue, division, out, _, _| {
-                queue.launch(division, mandelbrot(out, half))
-            })?;
-            self.case::<U2>("product", quarter, &|queue, division, out, a, b| {
-                queue.launch(division, product(out, a, b, quarter))
-            })?;
+            case!(U2, n, |out, a, _| stencil(out, a, n));
+            case!(U2, n, |out, a, _| transpose(out, a, n));
+            case!(U2, half, |out, _, _| mandelbrot(out, half));
+            case!(U2, quarter, |out, a, b| product(out, a, b, quarter));
         }
         for n in [40, 250] {
-            self.case::<U3>("stencil_3d", n, &|queue, division, out, a, _| {
-                queue.launch(division, stencil_3d(out, a, n))
-            })?;
+            case!(U3, n, |out, a, _| stencil_3d(out, a, n));
         }
         Ok(())
     }
 
-    fn case<D: Dim>(&self, kernel: &str, side: usize, launch: Launch<'_, D>) -> Result<()> {
+    fn case<D: Dim>(
+        &self,
+        (kernel, side): (&str, usize),
+        launch: Launch<'_, D>,
+        choose: Choose<'_, D>,
+    ) -> Result<()> {
         let (device, extent, name) =
             (self.device, Vector::from_fn(|_| side), format!("division_{kernel}_{side},{}", self.device));
         if !name.contains(self.filter) {
             return Ok(());
         }
-        let chosen = self.chooser.choose(device, extent)?;
-        let others = blocks(side)
-            .map(|block| WorkDiv::covering(extent, block))
-            .filter(|other| other.threads != chosen.threads);
-        let divisions: Vec<_> = [chosen].into_iter().chain(others).collect();
-
         let (queue, len, mut rng) =
             (Queue::new(device)?, extent.iter().product(), fastrand::Rng::with_seed(1));
         let mut random = || queue.upload(&(0..len).map(|_| rng.f32()).collect::<Vec<_>>());
-        let (a, b) = (random()?, random()?);
+        let (a, b, mut out) = (random()?, random()?, queue.zeros(len)?);
+        let chosen = choose(&queue, extent.into(), &mut out, &a, &b)?;
+        let others =
+            blocks(side).map(|block| WorkDiv::covering(extent, block)).filter(|other| *other != chosen);
+        let shown: Vec<_> = [chosen].into_iter().chain(others).collect();
+        // The choice is made at each launch, and is timed with it.
+        let divisions: Vec<Division<D>> =
+            [extent.into()].into_iter().chain(shown[1..].iter().map(|&other| other.into())).collect();
+
         let result = |division| {
             let (queue, mut out) =
                 Queue::new(device).and_then(|queue| queue.zeros(len).map(|out| (queue, out)))?;
             launch(&queue, division, &mut out, &a, &b).and_then(|()| queue.download(&out))
         };
         // In parallel, since a GPU compiles the kernel for each block.
-        let expected = result(chosen)?;
+        let expected = result(divisions[0])?;
         divisions.par_iter().try_for_each(|&division| {
-            ensure!(result(division)? == expected, "{name}: the result changes with {division}");
+            ensure!(result(division)? == expected, "{name}: the result changes with {division:?}");
             Ok(())
         })?;
 
-        let (mut out, mut times) = (queue.zeros(len)?, vec![f64::INFINITY; divisions.len()]);
+        let mut times = vec![f64::INFINITY; divisions.len()];
         for _ in 0..PASSES {
             for (&division, best) in divisions.iter().zip(&mut times) {
                 let (pass, batch) = (Instant::now(), if *best < 1e-4 { BATCH } else { 1 });
@@ -123,8 +120,7 @@ impl<C: Chooser> Sweep<'_, C> {
                 }
             }
         }
-        let block =
-            |at: usize| divisions[at].threads.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
+        let block = |at: usize| shown[at].threads.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
         if self.is_verbose {
             times.iter().enumerate().for_each(|(at, time)| eprintln!("{name},{},{time:.4e}", block(at)));
         }

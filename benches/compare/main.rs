@@ -4,6 +4,8 @@
 
 mod cases;
 mod contenders;
+mod division_kernels;
+mod divisions;
 mod kernels;
 mod loops;
 mod race;
@@ -52,17 +54,31 @@ struct Options {
     #[arg(default_value = "")]
     filter: String,
 
+    /// Instead, time the chosen work division beside a sweep of blocks
+    #[arg(long)]
+    divisions: bool,
+
+    /// With that, print the time of every block
+    #[arg(long)]
+    verbose: bool,
+
     /// `cargo bench` passes this
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 fn main() -> Result<()> {
-    let filter = Options::parse().filter;
+    let Options { filter, divisions, verbose, .. } = Options::parse();
     let mut devices = vec![AnyDevice::from(Threaded::open(0)?)];
     match Cuda::open(0) {
         Ok(gpu) => devices.push(gpu.into()),
         Err(error) => eprintln!("leaving out the peer `cuda`: {error}"),
+    }
+    if divisions {
+        divisions::header();
+        return devices
+            .iter()
+            .try_for_each(|device| divisions::Sweep { device, filter: &filter, is_verbose: verbose }.run());
     }
     let lines = devices.iter().flat_map(|device| CASES.iter().map(move |case| (device, case)));
     let lines: Vec<_> =

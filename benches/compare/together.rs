@@ -28,7 +28,7 @@ pub fn interior(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
     let division = WorkDiv::covering([n - 2, n - 2], [TILE, TILE]);
     let launch: Launch<'_, f32> = &|queue, out, inputs| {
         let (mut out, u) = (out.reshape_mut([n, n])?, inputs[0].reshape([n, n])?);
-        queue.launch(division, kernels::interior(&mut out, &u))
+        queue.launch([n - 2, n - 2], kernels::interior(&mut out, &u))
     };
     let loops: Loops<'_, f32> = &|out, inputs| loops::interior(out, &inputs[0], n);
     against_peer(

@@ -52,6 +52,9 @@ pub trait Scalars: Send + Sync {
     /// Appends the bits of each primitive in it.
     fn append_to(&self, bits: &mut Vec<u64>);
 
+    /// The shared memory that it asks of a launch, for the block and for each thread.
+    fn shared_bytes(&self) -> [usize; 2];
+
     /// A copy, for a launch that outlives its call.
     fn boxed(&self) -> Box<dyn Scalars>;
 }
@@ -65,6 +68,10 @@ impl<T: Value> Scalars for T {
             }
         }
         T::take_apart(self, 0, &mut Append(bits));
+    }
+
+    fn shared_bytes(&self) -> [usize; 2] {
+        T::shared_bytes(self)
     }
 
     fn boxed(&self) -> Box<dyn Scalars> {

@@ -3,7 +3,7 @@
 
 use crate::arguments::Argument;
 use crate::kernel::Products;
-use crate::{Extents, Result};
+use crate::{Extents, KernelNeeds, Result};
 use std::any::Any;
 use std::time::{Duration, Instant};
 
@@ -29,6 +29,17 @@ pub unsafe trait Backend {
 
     /// The bytes of the device's memory that no process holds.
     fn free_bytes(&self) -> Result<usize>;
+
+    /// What is known of a kernel's needs before any launch of it, on a grid of `dims` dimensions.
+    fn needs(&self, _kernel: &Products, _dims: usize) -> KernelNeeds {
+        KernelNeeds::default()
+    }
+
+    /// Adds to `needs` what only a launch like this one can show, such as its registers or, if it is cooperative and
+    /// has too many blocks, how many fit. It runs nothing.
+    fn measure(&self, _: &Products, _: &Extents, _: &[Argument<'_>], _needs: &mut KernelNeeds) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Runs kernels in the order that it is given them.

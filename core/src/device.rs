@@ -77,10 +77,8 @@ pub struct Properties {
     pub max_block_threads: usize,
     /// The most blocks in a grid, in any shape.
     pub max_grid_blocks: usize,
-    /// The most bytes of shared arrays in a kernel.
+    /// The most bytes of shared arrays in a block. On a GPU it is the opt-in maximum.
     pub max_shared_bytes: usize,
-    /// The most bytes of shared memory in a block, with what its launch asks for.
-    pub max_opt_in_shared_bytes: usize,
     /// The most registers in a block. A CPU has no such limit.
     pub max_block_registers: Option<usize>,
     /// The most blocks that a multiprocessor holds at once.

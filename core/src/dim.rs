@@ -8,7 +8,7 @@ pub const MAX_DIMS: usize = 4;
 
 /// A number of dimensions: `U1`, `U2`, `U3` or `U4`. `D::USIZE` is that number.
 #[diagnostic::on_unimplemented(message = "a grid has 1 to 4 dimensions: `U1`, `U2`, `U3` or `U4`")]
-pub trait Dim: ArrayLength + Copy + Send + Sync + sealed::Sealed {
+pub trait Dim: ArrayLength + Copy + Eq + std::fmt::Debug + Send + Sync + sealed::Sealed {
     /// `GenericArray<T, Self>`, under a name that generic code knows to be `Copy`.
     #[doc(hidden)]
     type Array<T: Copy>: Copy + AsMut<[T]>;

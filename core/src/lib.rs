@@ -53,4 +53,4 @@ pub use shuffle::Shuffle;
 pub use value::{MAX_ALIGNMENT, Tuple, Value, same};
 pub use vector::Vector;
 pub use window::Start;
-pub use work_div::{Extents, WorkDiv};
+pub use work_div::{BlockShape, Division, Extents, KernelNeeds, Request, WorkDiv};

@@ -57,6 +57,13 @@ pub unsafe trait Value: Copy + Send + Sync + 'static {
         Self::from_parts(head, Self::Tail::put_together(at + tail_lanes::<Self>(), supply))
     }
 
+    /// The shared memory that it asks of a launch, for the block and for each thread.
+    #[doc(hidden)]
+    #[inline]
+    fn shared_bytes(_: &Self) -> [usize; 2] {
+        [0; 2]
+    }
+
     #[doc(hidden)]
     fn ir_type() -> Type {
         Type::Pair(Box::new((Self::Head::ir_type(), Self::Tail::ir_type())))

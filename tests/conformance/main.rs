@@ -16,6 +16,7 @@ mod cases;
 mod closures;
 mod complex;
 mod control;
+mod divisions;
 mod domains;
 mod elements;
 mod enums;

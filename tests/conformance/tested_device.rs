@@ -3,10 +3,10 @@
 
 use guanaco::prelude::*;
 use guanaco::{Properties, Result};
-use guanaco_core::Extents;
 use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Backend, Offload, Pool, Stream};
 use guanaco_core::kernel::{Needs, Products};
+use guanaco_core::{Extents, KernelNeeds};
 use guanaco_cuda::{Compiler, CudaDriver};
 use guanaco_gpu::{Driver, Kernels, Launch};
 use std::fmt;
@@ -69,6 +69,16 @@ unsafe impl Backend for Tested {
 
     fn free_bytes(&self) -> Result<usize> {
         self.device.free_memory()
+    }
+
+    fn measure(
+        &self,
+        kernel: &Products,
+        extents: &Extents,
+        arguments: &[Argument<'_>],
+        needs: &mut KernelNeeds,
+    ) -> Result<()> {
+        self.device.backend().measure(kernel, extents, arguments, needs)
     }
 }
 

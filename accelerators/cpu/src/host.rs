@@ -61,7 +61,6 @@ pub(crate) fn properties(cores: usize) -> Properties {
         max_block_threads: MAX_BLOCK_THREADS,
         max_grid_blocks: isize::MAX as usize,
         max_shared_bytes: MAX_SHARED_BYTES,
-        max_opt_in_shared_bytes: MAX_SHARED_BYTES,
         max_block_registers: None,
         blocks_per_multiprocessor: 1,
         threads_per_multiprocessor: MAX_BLOCK_THREADS,

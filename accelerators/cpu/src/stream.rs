@@ -3,7 +3,7 @@ use crate::{InstructionSet, cooperative, deep_stack, scalar};
 use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Backend, Offload, Pool, Stream};
 use guanaco_core::kernel::{Job, Needs, Products};
-use guanaco_core::{Extents, Level, Result};
+use guanaco_core::{Extents, KernelNeeds, Level, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::ptr;
@@ -107,6 +107,19 @@ unsafe impl<D: Runner> Backend for OnHost<D> {
 
     fn free_bytes(&self) -> Result<usize> {
         Ok(total_and_free().1)
+    }
+
+    fn measure(
+        &self,
+        _: &Products,
+        extents: &Extents,
+        _: &[Argument<'_>],
+        needs: &mut KernelNeeds,
+    ) -> Result<()> {
+        if extents.is_cooperative {
+            needs.hold_to(cooperative::most_blocks(extents.count(Level::Threads)), extents);
+        }
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@ use cudarc::driver::CudaContext;
 use cudarc::driver::sys::{self, CUevent_flags::*, CUfunction_attribute::*, CUresult};
 use guanaco_core::backend::{Address, Cuboid, Rows};
 use guanaco_core::{Properties, Result};
-use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, FunctionLimits, Grid};
+use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, Grid};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -66,12 +66,8 @@ __device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
         Ok(Handle(function))
     }
 
-    fn limits(&self, function: Function) -> Result<FunctionLimits> {
-        Ok(FunctionLimits {
-            registers: self.of_function(function.0, CU_FUNC_ATTRIBUTE_NUM_REGS)?,
-            max_block_threads: self.of_function(function.0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-            static_shared_bytes: self.of_function(function.0, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
-        })
+    fn registers(&self, function: Function) -> Result<usize> {
+        self.of_function(function.0, CU_FUNC_ATTRIBUTE_NUM_REGS)
     }
 
     fn resident_blocks(&self, function: Function, threads: u32, shared: usize) -> Result<usize> {

@@ -1,9 +1,10 @@
 use crate::memory::{DeviceMemory, PinnedMemory};
 use crate::stream::GpuStream;
-use crate::{Driver, Kernels};
+use crate::{Driver, Kernels, Launch, Selected};
+use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Backend, Pool, Stream};
-use guanaco_core::kernel::Needs;
-use guanaco_core::{Device, Error, Properties, Result, lock};
+use guanaco_core::kernel::{Needs, Products};
+use guanaco_core::{Device, Error, Extents, KernelNeeds, Level, Properties, Result, lock};
 use std::any::Any;
 use std::fmt;
 use std::sync::Mutex;
@@ -28,7 +29,7 @@ impl<D: Driver> Opened<D> {
         let (driver, total) = (&*Box::leak(Box::new(driver)), properties.total_memory);
         Ok(Self {
             driver,
-            kernels: Kernels::new(D::DIALECT, properties.max_opt_in_shared_bytes),
+            kernels: Kernels::new(D::DIALECT, properties.max_shared_bytes),
             pool: Pool::new(DeviceMemory::new(driver).map_err(|error| error.to_string())?, total),
             host_pool: Pool::new(PinnedMemory(driver), total),
             ordinal,
@@ -77,6 +78,43 @@ unsafe impl<D: Driver> Backend for Gpu<D> {
 
     fn free_bytes(&self) -> Result<usize> {
         self.0.driver.free_bytes()
+    }
+
+    fn needs(&self, kernel: &Products, dims: usize) -> KernelNeeds {
+        self.0.kernels.known(kernel, dims).1
+    }
+
+    fn measure(
+        &self,
+        code: &Products,
+        extents: &Extents,
+        arguments: &[Argument<'_>],
+        needs: &mut KernelNeeds,
+    ) -> Result<()> {
+        if needs.thread_registers > 0 && !extents.is_cooperative {
+            return Ok(());
+        }
+        let kernel = self.select(code, &Launch::new(extents, arguments))?;
+        if needs.thread_registers == 0 {
+            needs.thread_registers = self.0.driver.registers(kernel.function)?;
+            self.0.kernels.note_registers(code, needs.thread_registers);
+        }
+        if extents.is_cooperative {
+            needs.hold_to(self.resident_blocks(&kernel, extents)?, extents);
+        }
+        Ok(())
+    }
+}
+
+impl<D: Driver> Gpu<D> {
+    pub(crate) fn select(&self, code: &Products, launch: &Launch) -> Result<Selected<D::Function>> {
+        self.0.kernels.select(code, launch, &|source| self.0.driver.load(code.name, source))
+    }
+
+    pub(crate) fn resident_blocks(&self, kernel: &Selected<D::Function>, extents: &Extents) -> Result<usize> {
+        let threads = extents.count(Level::Threads) as u32;
+        let on_each = self.0.driver.resident_blocks(kernel.function, threads, kernel.dynamic_shared_bytes)?;
+        Ok(on_each * self.0.properties.multiprocessors)
     }
 }
 

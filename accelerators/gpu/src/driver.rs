@@ -17,17 +17,6 @@ pub struct Grid {
     pub is_cooperative: bool,
 }
 
-/// What a compiled kernel takes of a device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FunctionLimits {
-    /// The registers of each thread.
-    pub registers: usize,
-    /// The most threads in a block.
-    pub max_block_threads: usize,
-    /// The bytes of its own shared arrays.
-    pub static_shared_bytes: usize,
-}
-
 /// A thin layer over a vendor's runtime, for one opened device. Calls may come from any thread.
 ///
 /// # Safety
@@ -51,8 +40,8 @@ pub trait Driver: Sized + Send + Sync + 'static {
 
     /// Compiles and loads the source of a kernel.
     fn load(&self, kernel: &'static str, source: &str) -> Result<Self::Function>;
-    /// What a loaded kernel takes.
-    fn limits(&self, function: Self::Function) -> Result<FunctionLimits>;
+    /// The registers that each thread of a loaded kernel takes.
+    fn registers(&self, function: Self::Function) -> Result<usize>;
     /// How many blocks of a loaded kernel a multiprocessor holds at once.
     fn resident_blocks(
         &self,

@@ -4,15 +4,18 @@ use crate::analysis::Facts;
 use crate::cpp::SharedBytes;
 use crate::launch::Geometry;
 use crate::{Dialect, Launch, cpp, faults};
-use guanaco_core::ir::{Builder, Program, Word};
+use guanaco_core::ir::{Builder, Program, Stmt, Word};
 use guanaco_core::kernel::Products;
-use guanaco_core::{Error, Level, Result, lock};
+use guanaco_core::{Error, KernelNeeds, Level, Result, lock};
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 /// From this many threads on, a launch takes long enough to repay an analysis of its own arguments.
 const FEWEST_THREADS_TO_ANALYSE: usize = 1 << 14;
+
+/// A smaller launch may take as long if its kernel loops. It is analysed once it has come this often in a row.
+const REPEATS_TO_ANALYSE: usize = 8;
 
 /// So that ever-changing arguments do not mean endless compiling.
 const MOST_VARIANTS: usize = 4;
@@ -28,7 +31,9 @@ pub struct Kernels<F> {
     max_shared_bytes: usize,
     by_launch: Mutex<HashMap<Key, Arc<Compiled<F>>>>,
     /// A fault or a printed line names its kernel by its place here.
-    programs: Mutex<Vec<(TypeId, Arc<Program>)>>,
+    programs: Mutex<Vec<Arc<Program>>>,
+    /// That place, and what is known of the kernel's needs.
+    known: Mutex<HashMap<TypeId, (usize, KernelNeeds)>>,
 }
 
 /// The code for one launch.
@@ -46,6 +51,7 @@ struct Compiled<F> {
     program: Arc<Program>,
     /// What holds whatever the arguments are.
     always: Facts,
+    has_loops: bool,
     variants: Mutex<Variants<F>>,
 }
 
@@ -54,12 +60,20 @@ struct Variants<F> {
     compiled: Vec<(Facts, F)>,
     general: Option<F>,
     last_analysed: Option<(Launch, F)>,
+    /// The last small launch, and how often it has come.
+    repeated: Option<(Launch, usize)>,
 }
 
 impl<F: Copy> Kernels<F> {
     /// None yet.
     pub fn new(dialect: Dialect, max_shared_bytes: usize) -> Self {
-        Self { dialect, max_shared_bytes, by_launch: Mutex::default(), programs: Mutex::default() }
+        Self {
+            dialect,
+            max_shared_bytes,
+            by_launch: Mutex::default(),
+            programs: Mutex::default(),
+            known: Mutex::default(),
+        }
     }
 
     /// The code for this launch. `load` compiles a source, if one is needed.
@@ -84,7 +98,23 @@ impl<F: Copy> Kernels<F> {
     }
 
     pub(crate) fn program(&self, number: usize) -> Arc<Program> {
-        Arc::clone(&lock(&self.programs)[number].1)
+        Arc::clone(&lock(&self.programs)[number])
+    }
+
+    /// A kernel's number and needs.
+    pub(crate) fn known(&self, code: &Products, dims: usize) -> (usize, KernelNeeds) {
+        *lock(&self.known).entry(code.id).or_insert_with(|| {
+            let describe = code.describe.expect("a device that compiles kernels needs their IR");
+            let (program, mut programs) = (Builder::build(code.name, dims, describe), lock(&self.programs));
+            let needs =
+                KernelNeeds { static_shared_bytes: SharedBytes::fixed(&program), ..KernelNeeds::default() };
+            programs.push(Arc::new(program));
+            (programs.len() - 1, needs)
+        })
+    }
+
+    pub(crate) fn note_registers(&self, code: &Products, registers: usize) {
+        lock(&self.known).entry(code.id).and_modify(|(_, needs)| needs.thread_registers = registers);
     }
 
     fn compiled(&self, described: &Products, launch: &Launch) -> Result<Arc<Compiled<F>>> {
@@ -93,21 +123,22 @@ impl<F: Copy> Kernels<F> {
         if let Some(kernel) = by_launch.get(&(code, geometry)) {
             return Ok(Arc::clone(kernel));
         }
-        let mut programs = lock(&self.programs);
-        let number = programs.iter().position(|(known, _)| *known == code).unwrap_or_else(|| {
-            let describe = described.describe.expect("a device that compiles kernels needs their IR");
-            programs.push((code, Arc::new(Builder::build(described.name, launch.extents.dims, describe))));
-            programs.len() - 1
-        });
-        let program = Arc::clone(&programs[number].1);
+        let (number, _) = self.known(described, launch.extents.dims);
+        let program = self.program(number);
         let reported = program.checks.iter().map(|(_, report)| report.values.len()).max();
         within_limit(described, "numbers in one panic message", reported.unwrap_or(0), faults::MOST_VALUES)?;
         within_limit(described, "words of arguments", program.words.len(), MOST_WORDS)?;
         let (always, variants) = (
             Facts::of(&program, geometry, None),
-            Variants { compiled: Vec::new(), general: None, last_analysed: None },
+            Variants { compiled: Vec::new(), general: None, last_analysed: None, repeated: None },
         );
-        let kernel = Arc::new(Compiled { number, program, always, variants: Mutex::new(variants) });
+        let mut has_loops = false;
+        program
+            .body
+            .iter()
+            .for_each(|stmt| stmt.walk(&mut |stmt| has_loops |= matches!(stmt, Stmt::Loop(..))));
+        let kernel =
+            Arc::new(Compiled { number, program, always, has_loops, variants: Mutex::new(variants) });
         by_launch.insert((code, geometry), Arc::clone(&kernel));
         Ok(kernel)
     }
@@ -128,18 +159,17 @@ pub(crate) fn within_limit(
 
 impl<F: Copy> Compiled<F> {
     fn variant(&self, launch: &Launch, compile: &dyn Fn(&Facts) -> Result<F>) -> Result<F> {
-        let Variants { compiled, general, last_analysed } = &mut *lock(&self.variants);
+        let Variants { compiled, general, last_analysed, repeated } = &mut *lock(&self.variants);
         let mut general = || match *general {
             Some(function) => Ok(function),
             None => compile(&self.always).map(|function| *general.insert(function)),
         };
-        if launch.extents.count(Level::Blocks) * launch.extents.count(Level::Threads)
-            < FEWEST_THREADS_TO_ANALYSE
-        {
-            return general();
-        }
         if let Some((_, function)) = last_analysed.as_ref().filter(|(last, _)| self.is_alike(last, launch)) {
             return Ok(*function);
+        }
+        let threads = launch.extents.count(Level::Blocks) * launch.extents.count(Level::Threads);
+        if threads < FEWEST_THREADS_TO_ANALYSE && !(self.has_loops && self.is_due(repeated, launch)) {
+            return general();
         }
         let facts = Facts::of(&self.program, launch.geometry(), Some(launch));
         let function = match compiled.iter().find(|(assumed, _)| *assumed == facts) {
@@ -157,6 +187,19 @@ impl<F: Copy> Compiled<F> {
         };
         *last_analysed = Some((launch.clone(), function));
         Ok(function)
+    }
+
+    /// Counts a small launch, and gives whether it has come often enough.
+    fn is_due(&self, repeated: &mut Option<(Launch, usize)>, launch: &Launch) -> bool {
+        match repeated {
+            Some((last, times)) if self.is_alike(last, launch) => *times += 1,
+            Some((last, times)) => {
+                last.words.clone_from(&launch.words);
+                (last.extents, *times) = (launch.extents, 1);
+            }
+            None => *repeated = Some((launch.clone(), 1)),
+        }
+        repeated.as_ref().is_some_and(|(_, times)| *times >= REPEATS_TO_ANALYSE)
     }
 
     /// Whether two launches agree on all that the analysis reads.

@@ -18,6 +18,6 @@ mod stream;
 pub use cpp::{Dialect, ENTRY_POINT};
 pub use device::Gpu;
 pub use disk_cache::DiskCache;
-pub use driver::{Driver, FunctionLimits, Grid};
+pub use driver::{Driver, Grid};
 pub use kernels::{Kernels, Selected};
 pub use launch::Launch;

@@ -6,7 +6,7 @@ use crate::{Driver, Gpu, Grid, Launch, Selected};
 use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Rows, Stream};
 use guanaco_core::kernel::Products;
-use guanaco_core::{Device, Extents, Level, Result};
+use guanaco_core::{Extents, Level, Result};
 use std::sync::Arc;
 
 /// A queue's stream on a GPU, with what carries its kernels' faults and lines back.
@@ -55,13 +55,9 @@ impl<D: Driver> Stream for GpuStream<D> {
         arguments: &[Argument<'_>],
     ) -> Result<()> {
         let launch = Launch::new(extents, arguments);
-        let load = |source: &str| self.raw.driver.load(code.name, source);
-        let kernel = self.device.0.kernels.select(code, &launch, &load)?;
+        let kernel = self.device.select(code, &launch)?;
         if extents.is_cooperative {
-            let threads = extents.count(Level::Threads) as u32;
-            let resident =
-                self.raw.driver.resident_blocks(kernel.function, threads, kernel.dynamic_shared_bytes)?;
-            let limit = resident * self.device.properties().multiprocessors;
+            let limit = self.device.resident_blocks(&kernel, extents)?;
             within_limit(code, "blocks at once", extents.count(Level::Blocks), limit)?;
         }
         // SAFETY: the trait's contract, and it was selected for this launch.

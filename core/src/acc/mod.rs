@@ -26,7 +26,7 @@ pub use atomics::AtomicOps;
 pub use block::BlockOps;
 pub use domain::{BAD_DOMAIN, Domain};
 pub use levels::*;
-pub use shared::Shared;
+pub use shared::{SHARED_ALIGNMENT, Shared};
 pub use view::{View, ViewMut};
 pub use warp::WarpOps;
 

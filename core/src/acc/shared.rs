@@ -1,6 +1,10 @@
 use crate::{Element, Value};
 use std::marker::PhantomData;
 
+/// What a GPU rounds each shared array up to, in bytes.
+#[doc(hidden)]
+pub const SHARED_ALIGNMENT: usize = 16;
+
 /// A kernel's parameter for a shared array whose length the launch gives. In the kernel it is a `&mut [T]`, one for each
 /// block and zeroed when that starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,5 +52,20 @@ unsafe impl<T: Element> Value for Shared<T> {
     #[inline]
     fn from_parts(for_block: usize, (per_thread,): (usize,)) -> Self {
         Self { for_block, per_thread, element: PhantomData }
+    }
+
+    /// With room for what rounding the whole up may add.
+    fn shared_bytes(value: &Self) -> [usize; 2] {
+        let [for_block, per_thread] =
+            [value.for_block, value.per_thread].map(|len| len.saturating_mul(size_of::<T>()));
+        let for_block = for_block.checked_next_multiple_of(SHARED_ALIGNMENT).unwrap_or(usize::MAX);
+        [
+            for_block.saturating_add(if per_thread.is_multiple_of(SHARED_ALIGNMENT) {
+                0
+            } else {
+                SHARED_ALIGNMENT
+            }),
+            per_thread,
+        ]
     }
 }

@@ -1,35 +1,57 @@
+use super::divider::Divider;
 use crate::arguments::{Argument, List, Scalars};
 use crate::backend::Address;
 use crate::kernel::Products;
 use crate::order::{Engine, Job, Pace, Timeline, Work};
-use crate::{Device, Dim, Extents, Index, Kernel, Kind, On, Queue, Result, WorkDiv};
+use crate::{Device, Dim, Division, Extents, Index, Kernel, Kind, On, Queue, Result, WorkDiv};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 impl<D: Device> Queue<D> {
-    /// Runs a kernel: `queue.launch(division, scale(&mut buffer, 2.0))`.
+    /// Runs a kernel: `queue.launch([n], scale(&mut buffer, 2.0))`.
+    ///
+    /// It takes an extent, each point of which gets a thread; a [`Request`](crate::Request), which is one with
+    /// constraints; or a [`WorkDiv`](crate::WorkDiv). The grid may reach past an extent.
     pub fn launch<N: Dim, I: Index>(
         &self,
-        division: WorkDiv<N>,
+        division: impl Into<Division<N>>,
         kernel: impl Kernel<Acc = On<D, N, I>, Device = D>,
     ) -> Result<()> {
-        let mut list = List::new();
-        kernel.bind(&self.device, &mut list)?;
-        // SAFETY: these are the kernel's own arguments, dimensions and index type.
-        unsafe { self.submit(kernel.products(), &list, &division, I::KIND, false) }
+        self.start(division.into(), &kernel, false)
     }
 
     /// Runs a kernel whose blocks wait for each other, with [`sync_grid`](crate::BlockOps::sync_grid). All must fit on the
     /// device at once.
     pub fn launch_cooperative<N: Dim, I: Index>(
         &self,
-        division: WorkDiv<N>,
+        division: impl Into<Division<N>>,
         kernel: impl Kernel<Acc = On<D, N, I>, Device = D>,
+    ) -> Result<()> {
+        self.start(division.into(), &kernel, true)
+    }
+
+    /// The work division that [`launch`](Self::launch) would use. It runs nothing.
+    pub fn division_for<N: Dim, I: Index>(
+        &self,
+        division: impl Into<Division<N>>,
+        kernel: impl Kernel<Acc = On<D, N, I>, Device = D>,
+    ) -> Result<WorkDiv<N>> {
+        let mut list = List::new();
+        kernel.bind(&self.device, &mut list)?;
+        Ok(self.divider(kernel.products(), &list, I::KIND, false).divide(&division.into())?.0)
+    }
+
+    #[inline(always)]
+    fn start<N: Dim, I: Index>(
+        &self,
+        division: Division<N>,
+        kernel: &impl Kernel<Acc = On<D, N, I>, Device = D>,
+        is_cooperative: bool,
     ) -> Result<()> {
         let mut list = List::new();
         kernel.bind(&self.device, &mut list)?;
         // SAFETY: these are the kernel's own arguments, dimensions and index type.
-        unsafe { self.submit(kernel.products(), &list, &division, I::KIND, true) }
+        unsafe { self.submit(kernel.products(), &list, &division, I::KIND, is_cooperative) }
     }
 
     /// Apart, so that it is compiled once, and not for each kernel.
@@ -41,13 +63,25 @@ impl<D: Device> Queue<D> {
         &self,
         kernel: &'static Products,
         list: &List<'_>,
-        division: &WorkDiv<N>,
+        division: &Division<N>,
         index: Kind,
         is_cooperative: bool,
     ) -> Result<()> {
-        let Some(extents) = division.checked(self.device.properties(), index)? else { return Ok(()) };
-        Launch { kernel, extents: &Extents { is_cooperative, ..extents }, arguments: &list.arguments }
-            .submit(&self.timeline, list)
+        let (_, Some(extents)) = self.divider(kernel, list, index, is_cooperative).divide(division)? else {
+            return Ok(());
+        };
+        Launch { kernel, extents: &extents, arguments: &list.arguments }.submit(&self.timeline, list)
+    }
+
+    fn divider<'a>(
+        &'a self,
+        kernel: &'a Products,
+        list: &'a List<'_>,
+        index: Kind,
+        is_cooperative: bool,
+    ) -> Divider<'a> {
+        let (backend, properties) = (self.device.backend(), self.device.properties());
+        Divider { backend, properties, kernel, arguments: &list.arguments, index, is_cooperative }
     }
 }
 

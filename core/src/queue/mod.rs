@@ -2,6 +2,7 @@
 
 mod allocate;
 mod copy;
+mod divider;
 mod event;
 mod host_task;
 mod launch;

@@ -12,17 +12,15 @@ impl<D: Dim> WorkDiv<D> {
     /// A division that meets the request and is likely to be fast, or an error that names the limit in the way.
     ///
     /// It depends on nothing but its arguments, and allocates only for an error.
-    #[doc(hidden)]
-    pub fn choose(request: &Request<D>, device: &DeviceLimits, kernel: &KernelNeeds) -> Result<Self> {
+    pub(crate) fn choose(request: &Request<D>, device: &DeviceLimits, kernel: &KernelNeeds) -> Result<Self> {
         Self::meeting(request, device, kernel)
             .map_err(|reason| Error::WorkDiv { division: request.to_string(), reason })
     }
 
     fn meeting(request: &Request<D>, device: &DeviceLimits, kernel: &KernelNeeds) -> Result<Self, String> {
-        let Request { extent, shape, must_divide, .. } = *request;
+        let Request { extent, elems, shape, must_divide, .. } = *request;
         let one = Vector::from_fn(|_| 1);
-        let (elems, least) =
-            (request.elems.unwrap_or(one), if let BlockShape::Fixed(block) = shape { block } else { one });
+        let least = if let BlockShape::Fixed(block) = shape { block } else { one };
         let (threads, blocks) =
             (kernel.most_threads(device), kernel.most_blocks(device, request.is_one_block));
         if elems.contains(&0) || least.contains(&0) {
@@ -63,12 +61,14 @@ impl<D: Dim> WorkDiv<D> {
         let fast = within(preferred(device, kernel, &work.threads, threads.most));
         if product(&fast.blocks) <= blocks.most {
             return Ok(fast);
+        } else if request.is_strided && blocks.most > 1 {
+            return Ok(fast.in_fewer_blocks(blocks.most, must_divide));
         }
         let largest =
             within(Budget { threads: threads.most, row: threads.most, lanes: 1, has_one_row: false });
         match product(&largest.blocks) {
             count if count <= blocks.most => Ok(largest),
-            _ if request.elems.is_none() && blocks.most > 0 => {
+            _ if request.is_strided && blocks.most > 0 => {
                 Ok(largest.in_fewer_blocks(blocks.most, must_divide))
             }
             count if matches!(shape, BlockShape::Fixed(_)) => {
@@ -81,13 +81,12 @@ impl<D: Dim> WorkDiv<D> {
         }
     }
 
-    /// Gives each thread the elements of several blocks.
+    /// The grid then takes several strides to cover the extent.
     fn in_fewer_blocks(mut self, mut most: usize, must_divide: bool) -> Self {
         for axis in (0..D::USIZE).rev() {
             let blocks = self.blocks[axis];
-            self.elems[axis] =
-                blocks.div_ceil(if must_divide { largest_divisor(blocks, most) } else { most });
-            self.blocks[axis] = blocks.div_ceil(self.elems[axis]);
+            let strides = blocks.div_ceil(if must_divide { largest_divisor(blocks, most) } else { most });
+            self.blocks[axis] = blocks.div_ceil(strides);
             most /= self.blocks[axis];
         }
         self

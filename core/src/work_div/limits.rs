@@ -1,6 +1,6 @@
 //! What a device has and a kernel needs, and so how large a block and a grid can be.
 
-use crate::{DeviceKind, Properties};
+use crate::{DeviceKind, Extents, Level, Properties};
 use std::fmt;
 
 /// What the choice of a work division needs to know of a device.
@@ -39,7 +39,7 @@ impl From<&Properties> for DeviceLimits {
             block_threads: device.max_block_threads,
             grid_blocks: device.max_grid_blocks,
             block_registers: device.max_block_registers.unwrap_or(usize::MAX),
-            shared_bytes: device.max_opt_in_shared_bytes,
+            shared_bytes: device.max_shared_bytes,
             warp_size: device.warp_size,
             lanes: device.lanes,
             processors: device.multiprocessors,
@@ -56,15 +56,13 @@ impl From<&Properties> for DeviceLimits {
 pub struct KernelNeeds {
     /// Registers for each thread, or 0 if that is not known.
     pub thread_registers: usize,
-    /// The most threads in a block, if the driver has said.
-    pub block_threads: Option<usize>,
     /// Bytes of shared arrays whose size is in the kernel.
     pub static_shared_bytes: usize,
     /// Bytes of shared memory that the launch adds for each block.
     pub block_shared_bytes: usize,
     /// Bytes of shared memory that the launch adds for each thread.
     pub thread_shared_bytes: usize,
-    /// If the whole grid must run at once: how many blocks can, however large the kernel's limits let them be.
+    /// If the whole grid must run at once: how many blocks can, once that has proved too few.
     pub resident_blocks: Option<usize>,
 }
 
@@ -78,7 +76,6 @@ pub struct Limit {
 #[derive(Clone, Copy)]
 enum Cause {
     Device,
-    Driver,
     Registers { each: usize, total: usize },
     Shared { fixed: usize, each: usize, total: usize },
     Residency,
@@ -92,6 +89,13 @@ impl Limit {
 }
 
 impl KernelNeeds {
+    /// Notes that only so many blocks of a cooperative launch with these extents fit at once.
+    pub fn hold_to(&mut self, resident_blocks: usize, extents: &Extents) {
+        if resident_blocks < extents.count(Level::Blocks) {
+            self.resident_blocks = Some(resident_blocks);
+        }
+    }
+
     fn fixed_shared_bytes(&self) -> usize {
         self.static_shared_bytes.saturating_add(self.block_shared_bytes)
     }
@@ -119,7 +123,6 @@ impl KernelNeeds {
         let registers = Cause::Registers { each: self.thread_registers, total: device.block_registers };
         Limit { most: device.block_threads, cause: Cause::Device }
             .lowered(self.threads_with_registers(device), registers)
-            .lowered(self.block_threads, Cause::Driver)
             .lowered(
                 total.checked_sub(fixed).map_or(Some(0), |left| left.checked_div(each)),
                 Cause::Shared { fixed, each, total },
@@ -138,7 +141,6 @@ impl fmt::Display for Limit {
         let most = self.most;
         match self.cause {
             Cause::Device => write!(f, "the device allows {most}"),
-            Cause::Driver => write!(f, "the driver allows this kernel {most}"),
             Cause::Registers { each, total } => {
                 write!(f, "the device's {total} registers allow {most}, at {each} a thread")
             }

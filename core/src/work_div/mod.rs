@@ -1,4 +1,5 @@
 mod choose;
+mod division;
 mod limits;
 mod preference;
 mod request;
@@ -6,7 +7,9 @@ mod shapes;
 #[cfg(test)]
 mod tests;
 
-pub use limits::{DeviceLimits, KernelNeeds};
+pub use division::Division;
+pub(crate) use limits::DeviceLimits;
+pub use limits::KernelNeeds;
 pub use request::{BlockShape, Request};
 
 use crate::{Dim, Error, Kind, Level, MAX_DIMS, Properties, Result, Site, ThreadAt, Vector};

@@ -5,13 +5,14 @@ use std::fmt;
 
 /// An extent to cover, and constraints on how. By default each point gets a thread, in blocks of any shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct Request<D: Dim> {
     pub(super) extent: Vector<usize, D>,
-    /// `None` leaves them to the choice.
-    pub(super) elems: Option<Vector<usize, D>>,
+    pub(super) elems: Vector<usize, D>,
     pub(super) shape: BlockShape<D>,
     pub(super) must_divide: bool,
     pub(super) is_one_block: bool,
+    pub(super) is_strided: bool,
 }
 
 /// The threads along each axis of a block.
@@ -30,24 +31,24 @@ pub enum BlockShape<D: Dim> {
 impl<D: Dim> Request<D> {
     /// The grid may reach past `extent`, so the kernel must test its index or use `acc.elements`.
     pub fn new(extent: impl Into<Vector<usize, D>>) -> Self {
-        let elems = Some(Vector::from_fn(|_| 1));
         Self {
             extent: extent.into(),
-            elems,
+            elems: Vector::from_fn(|_| 1),
             shape: BlockShape::Free,
             must_divide: false,
             is_one_block: false,
+            is_strided: false,
         }
     }
 
     /// Each thread stands for this many elements.
     pub fn elems(self, elems: impl Into<Vector<usize, D>>) -> Self {
-        Self { elems: Some(elems.into()), ..self }
+        Self { elems: elems.into(), ..self }
     }
 
-    /// The kernel loops over its elements, so a thread may be given several if there cannot be enough threads.
-    pub fn any_elems(self) -> Self {
-        Self { elems: None, ..self }
+    /// The kernel loops with `acc.elements`, so where there cannot be enough blocks, the grid may be less than the extent.
+    pub fn strided(self) -> Self {
+        Self { is_strided: true, ..self }
     }
 
     /// Constrains the block's shape.
@@ -80,10 +81,14 @@ impl<D: Dim> fmt::Display for Request<D> {
             BlockShape::Equal => write!(f, ", equal sides")?,
             BlockShape::Fixed(threads) => write!(f, ", threads {threads:?}")?,
         }
-        if let Some(elems) = self.elems {
-            write!(f, ", elements {elems:?}")?;
+        if self.elems.iter().any(|&run| run != 1) {
+            write!(f, ", elements {:?}", self.elems)?;
         }
-        let flags = [(self.must_divide, ", must divide"), (self.is_one_block, ", one block")];
+        let flags = [
+            (self.must_divide, ", must divide"),
+            (self.is_one_block, ", one block"),
+            (self.is_strided, ", strided"),
+        ];
         flags.into_iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, flag)| f.write_str(flag))
     }
 }

@@ -48,8 +48,6 @@ fn registers_limit_a_block_to_whole_warps() {
     assert_eq!(choose(Request::new([3000]).block([384])).blocks[0], 8);
     assert_refused(Request::new([3000]).block([385]), kernel, "65536 registers allow 384, at 160 a thread");
     assert_refused(Request::new([3000]).block([512]), kernel, "512");
-    let from_the_driver = KernelNeeds { block_threads: Some(320), ..kernel };
-    assert_refused(Request::new([3000]).block([384]), from_the_driver, "the driver allows this kernel 320");
 }
 
 #[test]
@@ -88,7 +86,7 @@ fn a_refusal_names_its_limit() {
         "along axis 1, 3 does not divide 10",
     );
     assert_refused(Request::new([4]).elems([0]), none, "a thread one element");
-    assert_refused(Request::new([usize::MAX, 2]).any_elems(), none, "the extent has more than");
+    assert_refused(Request::new([usize::MAX, 2]).strided(), none, "the extent has more than");
 }
 
 #[test]
@@ -136,7 +134,8 @@ impl Picker {
         extent[0] *= self.of(&[1, 1, 1, 1, 1, 1, 32, 1 << 16, 0]);
         let request = Request {
             extent,
-            elems: self.of(&[None, Some(elems)]),
+            elems,
+            is_strided: self.below(2) == 0,
             shape: self.of(&[
                 BlockShape::Free,
                 BlockShape::NearEqual,
@@ -154,7 +153,6 @@ impl Picker {
         };
         let kernel = KernelNeeds {
             thread_registers: self.of(&[0, 32, 160, 255]),
-            block_threads: self.of(&[None, None, Some(96)]),
             static_shared_bytes: self.of(&[0, 8192, 40_000]),
             block_shared_bytes: self.of(&[0, 0, 0, 100, 10_000]),
             thread_shared_bytes: self.of(&[0, 0, 8, 1000]),
@@ -165,7 +163,7 @@ impl Picker {
 }
 
 fn fits(threads: usize, device: &DeviceLimits, kernel: &KernelNeeds) -> bool {
-    threads <= device.block_threads.min(kernel.block_threads.unwrap_or(usize::MAX))
+    threads <= device.block_threads
         && threads.next_multiple_of(device.warp_size) * kernel.thread_registers <= device.block_registers
         && kernel.static_shared_bytes + kernel.block_shared_bytes + threads * kernel.thread_shared_bytes
             <= device.shared_bytes
@@ -179,11 +177,12 @@ fn is_valid<D: Dim>(
 ) -> bool {
     let (WorkDiv { blocks, threads, elems }, extent) = (division, request.extent);
     let most_blocks = if request.is_one_block { 1 } else { kernel.resident_blocks.unwrap_or(usize::MAX) };
-    // Each element has one block, thread and place if the grid reaches it. No block may be wholly outside.
+    // Each element has one block, thread and place if the grid reaches it, or strides. No block may be wholly outside.
     let covers = |axis: usize| {
         let span = threads[axis] * elems[axis];
-        blocks[axis] == extent[axis].div_ceil(span)
-            && (!request.must_divide || blocks[axis] * span == extent[axis])
+        let fewest = if request.is_strided { 1 } else { extent[axis].div_ceil(span) };
+        (fewest..=extent[axis].div_ceil(span)).contains(&blocks[axis])
+            && (!request.must_divide || extent[axis].is_multiple_of(blocks[axis] * span))
     };
     let has_its_shape = match request.shape {
         BlockShape::Fixed(block) => threads == block,
@@ -192,7 +191,7 @@ fn is_valid<D: Dim>(
     };
     let count: usize = blocks.iter().product();
     has_its_shape
-        && request.elems.is_none_or(|asked| asked == elems)
+        && request.elems == elems
         && fits(threads.iter().product(), device, kernel)
         && count <= most_blocks.min(device.grid_blocks)
         && if extent.contains(&0) { count == 0 } else { (0..D::USIZE).all(covers) }
@@ -212,7 +211,7 @@ fn every_choice_is_valid_and_no_plain_division_is_missed() {
                 }
                 Err(error) => {
                     let one = Vector::from_fn(|_| 1);
-                    let elems = request.elems.unwrap_or(one);
+                    let elems = request.elems;
                     let whole = Vector::from_fn(|axis| request.extent[axis].div_ceil(elems[axis]).max(1));
                     let fixed = if let BlockShape::Fixed(block) = request.shape { block } else { one };
                     let plain =

@@ -74,8 +74,7 @@ fn a_device_knows_its_size(queue: &TestQueue) -> Result<()> {
     assert!(0 < free && free < about.total_memory, "{free} of {about:?}");
     assert!(about.multiprocessors >= 1 && about.warp_size.is_multiple_of(about.lanes));
     assert!(about.max_block_threads <= about.threads_per_multiprocessor);
-    assert!(about.max_shared_bytes <= about.max_opt_in_shared_bytes);
-    assert!(about.max_opt_in_shared_bytes <= about.shared_bytes_per_multiprocessor);
+    assert!(about.max_shared_bytes <= about.shared_bytes_per_multiprocessor);
     Ok(())
 }
 

@@ -2,7 +2,6 @@
 
 mod allocator;
 mod churn;
-mod driver;
 mod errors;
 mod events;
 mod fills;

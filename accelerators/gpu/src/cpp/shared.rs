@@ -3,10 +3,10 @@
 
 use super::types::{constant, scalar};
 use super::{Printer, grid_barrier};
+use guanaco_core::SHARED_ALIGNMENT as ALIGNMENT;
 use guanaco_core::ir::{Program, Space};
 
 const MOST_DECLARED_BYTES: usize = 48 << 10;
-const ALIGNMENT: usize = 16;
 
 fn aligned(bytes: usize) -> usize {
     bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX)
@@ -37,6 +37,11 @@ impl SharedBytes {
         } else {
             Self { declared: own, dynamic: fixed.saturating_add(sized) }
         }
+    }
+
+    /// Those that do not depend on a launch's arguments.
+    pub fn fixed(program: &Program) -> usize {
+        fixed_bytes(program).saturating_add(own_bytes(program))
     }
 
     pub fn total(self) -> usize {
