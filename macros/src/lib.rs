@@ -43,7 +43,7 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, |item| match item {
-        Item::Fn(function) => item::helper(&function),
+        Item::Fn(function) => item::helper(&function, item::Placement::Inline),
         Item::Impl(block) => item::implementation(&block),
         Item::Trait(definition) => item::trait_definition(definition),
         other => Err(Error::new_spanned(other, "`#[device]` goes on a function, an `impl` or a trait")),
@@ -76,6 +76,15 @@ pub fn arguments(item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn library(name: TokenStream, item: TokenStream) -> TokenStream {
     let expanded = syn::parse(name).and_then(|name| item::library(name, &syn::parse(item)?));
+    expanded.unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// As `#[device]`, for a long helper that takes `acc` and whose result is stored. Its lane code is called, where that of
+/// others is copied into each caller, which saves build time.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn device_apart(_: TokenStream, item: TokenStream) -> TokenStream {
+    let expanded = syn::parse(item).and_then(|function| item::helper(&function, item::Placement::Apart));
     expanded.unwrap_or_else(Error::into_compile_error).into()
 }
 

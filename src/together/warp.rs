@@ -1,6 +1,7 @@
 use super::combine::reductions;
 use super::{from_above, from_below, from_lane, from_partner, is_whole_warp};
 use crate::{Acc, Index, Number, Value, device};
+use guanaco_macros::device_apart;
 
 #[device]
 pub fn active_mask<A: Acc<I>, I: Index>(acc: &A) -> u64 {
@@ -87,7 +88,7 @@ pub fn warp_scan<A: Acc<I>, I: Index, T: Value, F: Fn(T, T) -> T + Copy>(
     value
 }
 
-#[device]
+#[device_apart]
 fn scan_with_gaps<A: Acc<I>, I: Index, T: Value, F: Fn(T, T) -> T + Copy>(
     acc: &A,
     mut value: T,

@@ -2,7 +2,7 @@
 //! `use` of the function brings the type along, so a caller's macro can name them without knowing where they are.
 
 use super::quiet;
-use super::twins::{Source, inlined};
+use super::twins::{Placement, Source, inlined};
 use crate::emit::{Rt, twin_type};
 use crate::parse::Role;
 use crate::parse::signature::ParameterKind;
@@ -14,12 +14,12 @@ use std::collections::HashSet;
 use syn::visit::{self, Visit};
 use syn::{Error, GenericParam, Ident, ItemFn, Result, Type, TypeImplTrait, TypePath};
 
-pub fn helper(written: &ItemFn) -> Result<TokenStream> {
+pub fn helper(written: &ItemFn, placement: Placement) -> Result<TokenStream> {
     if let Some(receiver) = written.sig.receiver() {
         return Err(Error::new_spanned(receiver, "for a method, put `#[device]` on its `impl` or trait"));
     }
     let source = Source::new(written, Role::Helper)?;
-    let (products, span) = (source.twins(|product| format_ident!("{product}")), source.span());
+    let (products, span) = (source.twins(placement, |product| format_ident!("{product}")), source.span());
     let callees = tree::definitions(&source.function.body).into_values().filter_map(|value| match value {
         Rvalue::Call(Callee::Function(path), _) => Some(twin_type(path).0),
         _ => None,

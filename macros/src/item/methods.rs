@@ -22,8 +22,11 @@ pub fn twins(mut method: ItemFn, author: Author) -> Result<Vec<Twin>> {
         }
         MethodKind::Ordinary => {
             let source = Source::new(&method, Role::Method)?;
-            let (changes, quiet, mut twins) =
-                (method_twin(name, "changes"), quiet(), source.twins(|product| method_twin(name, product)));
+            let (changes, quiet, mut twins) = (
+                method_twin(name, "changes"),
+                quiet(),
+                source.twins(super::Placement::Inline, |product| method_twin(name, product)),
+            );
             twins.extend(method.sig.receiver().map(|_| Twin {
                 signature: quote!(#[doc(hidden)] #quiet #[inline(always)] #visibility fn #changes(&self) -> ::core::primitive::bool),
                 body: source.changes_receiver().into_token_stream(),

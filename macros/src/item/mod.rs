@@ -17,6 +17,7 @@ pub use helper::helper;
 pub use kernel::{kernel, lane_code};
 pub use library::{intrinsic_methods, library};
 pub use methods::{implementation, trait_definition};
+pub use twins::Placement;
 
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -22,6 +22,13 @@ pub struct Source {
     pub function: Function,
 }
 
+/// Where a helper's lane code goes.
+#[derive(Clone, Copy)]
+pub enum Placement {
+    Inline,
+    Apart,
+}
+
 pub struct Twin {
     pub signature: TokenStream,
     pub body: TokenStream,
@@ -179,7 +186,7 @@ impl Source {
 
     /// `describe`, `scalar` and `lanes`, under the names that `name` gives. `lanes` requires arguments that are as the
     /// written function's would be, and belong to the running block.
-    pub fn twins(&self, name: impl Fn(&str) -> Ident) -> Vec<Twin> {
+    pub fn twins(&self, placement: Placement, name: impl Fn(&str) -> Ident) -> Vec<Twin> {
         let Self { written, parameters, function, .. } = self;
         let (index, generics) = (signature::acc(parameters).map(|(_, index)| index), &written.sig.generics);
         // A method is found through something of its receiver's type, which it does not read. One that changes its
@@ -213,6 +220,11 @@ impl Source {
         let (inputs, instrumented) = self.instrumented(&name("describe"), &owner);
         let [symbolic, plain, in_lanes] =
             [quote!(#Rt::ir::Sym<#results>), self.result(), holder(&results)].map(returned);
+        let (lanes, inlined) = (lanes::body(function, index, &owner), inlined());
+        let lanes = match placement {
+            Placement::Inline => lanes,
+            Placement::Apart => quote!(unsafe { __block.apart(#inlined move |__block| { #lanes }) }),
+        };
         vec![
             self.checked_first(name("check")),
             self.twin(
@@ -234,7 +246,7 @@ impl Source {
                 name("lanes"),
                 generics,
                 quote!((#stand_in #context, #on_lanes) -> ::core::option::Option<#in_lanes>),
-                lanes::body(function, index, &owner),
+                lanes,
             ),
         ]
     }

@@ -1,7 +1,7 @@
 //! The block in hand: its arguments, its shared arrays, and where its threads are.
 
 use super::group;
-use super::{Arguments, Crowd, Group, Isa, Mask, Memory, Private, Val};
+use super::{Arguments, Crowd, Group, Isa, Mask, Memory, Private, Source, Val};
 use crate::host::WARP_SIZE;
 use crate::scratch::{Place, Scratch};
 use guanaco_core::kernel::Job;
@@ -57,6 +57,32 @@ impl<'a, S: Isa> Block<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn arguments(&self) -> Arguments {
         Arguments(self.arguments.as_ptr())
+    }
+
+    /// Runs a helper in a function of its own. That gets a copy, so that the optimiser still knows all about this block.
+    ///
+    /// # Safety
+    /// The helper keeps no reference to the block, unless its value does.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn apart<'b, V: Source, W>(
+        &'b self,
+        helper: impl FnOnce(&'b Self) -> Option<(V, W)>,
+    ) -> Option<(V, W)> {
+        #[inline(never)]
+        fn call<R>(isa: impl Isa, work: impl FnOnce() -> R) -> R {
+            isa.vectorize(work)
+        }
+        const { assert!(!V::BORROWS_THE_BLOCK) };
+        let copy = Self { slots_taken: self.slots_taken.clone(), ..*self };
+        // SAFETY: no reference to the copy outlives the call.
+        let lent = unsafe { &*&raw const copy };
+        let result = call(
+            self.isa,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move || helper(lent),
+        );
+        self.slots_taken.set(copy.slots_taken.get());
+        result
     }
 
     /// The array that the function `Owner` declares in place `nth`.

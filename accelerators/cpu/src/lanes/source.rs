@@ -8,6 +8,7 @@ use guanaco_core::field::blank;
 pub trait Source: Copy {
     type Value: Value;
     type Shape: Shape;
+    const BORROWS_THE_BLOCK: bool = false;
 
     /// # Safety
     /// The group with this number was on when the value was made, and no slot taken before then has been released.
@@ -50,6 +51,7 @@ pub fn recomputed<T: Value, S: Shape, F: Fn(usize, bool) -> Option<Val<T, S>> + 
 impl<T: Value, S: Shape, F: Fn(usize, bool) -> Option<Val<T, S>> + Copy> Source for Recomputed<F> {
     type Value = T;
     type Shape = S;
+    const BORROWS_THE_BLOCK: bool = true;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn get(&self, group: usize) -> Val<T, S> {
