@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 
 /// The blocks take turns this many times, so that a slow spell of the machine falls on all of them.
 const PASSES: usize = 5;
+/// Then the choice and this many of the fastest others take more turns.
+const RIVALS: usize = 3;
+const FINAL_PASSES: usize = 30;
 const TIME_IN_A_PASS: Duration = Duration::from_millis(3);
 /// Launches between waits, which would otherwise be most of a small kernel's time on a GPU.
 const BATCH: u32 = 8;
@@ -108,31 +111,35 @@ impl Sweep<'_> {
             Ok(())
         })?;
 
-        let mut times = vec![f64::INFINITY; divisions.len()];
-        for _ in 0..PASSES {
-            for (&division, best) in divisions.iter().zip(&mut times) {
-                let (pass, batch) = (Instant::now(), if *best < 1e-4 { BATCH } else { 1 });
-                while pass.elapsed() < TIME_IN_A_PASS {
-                    let start = Instant::now();
-                    (0..batch).try_for_each(|_| launch(&queue, division, &mut out, &a, &b))?;
-                    queue.wait()?;
-                    *best = best.min((start.elapsed() / batch).as_secs_f64());
+        let mut time = |divisions: &[Division<D>], passes| -> Result<Vec<f64>> {
+            let mut times = vec![f64::INFINITY; divisions.len()];
+            for _ in 0..passes {
+                for (&division, best) in divisions.iter().zip(&mut times) {
+                    let (pass, batch) = (Instant::now(), if *best < 1e-4 { BATCH } else { 1 });
+                    while pass.elapsed() < TIME_IN_A_PASS {
+                        let start = Instant::now();
+                        (0..batch).try_for_each(|_| launch(&queue, division, &mut out, &a, &b))?;
+                        queue.wait()?;
+                        *best = best.min((start.elapsed() / batch).as_secs_f64());
+                    }
                 }
             }
-        }
+            Ok(times)
+        };
+        let times = time(&divisions, PASSES)?;
         let block = |at: usize| shown[at].threads.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
         if self.is_verbose {
             times.iter().enumerate().for_each(|(at, time)| eprintln!("{name},{},{time:.4e}", block(at)));
         }
-        let best = (0..times.len()).min_by(|&a, &b| times[a].total_cmp(&times[b])).context("no block")?;
-        println!(
-            "{name},{},{:.4e},{},{:.4e},{:.3}",
-            block(0),
-            times[0],
-            block(best),
-            times[best],
-            times[0] / times[best]
-        );
+        // The least of many noisy times is too low, so the leaders are timed afresh.
+        let mut finalists = Vec::from_iter(1..times.len());
+        finalists.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+        finalists.truncate(RIVALS);
+        finalists.insert(0, 0);
+        let times = time(&Vec::from_iter(finalists.iter().map(|&at| divisions[at])), FINAL_PASSES)?;
+        let (&best, least) =
+            finalists.iter().zip(&times).min_by(|a, b| a.1.total_cmp(b.1)).context("no block")?;
+        println!("{name},{},{:.4e},{},{least:.4e},{:.3}", block(0), times[0], block(best), times[0] / least);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use guanaco::prelude::*;
-use guanaco::{Error, Result};
+use guanaco::{DeviceKind, Error, Result};
 
 #[kernel]
 fn visit<A: Acc<Dim = U2>>(acc: &A, visits: ViewMut<u32, U2>, _spare: Shared<u8>) {
@@ -62,6 +62,23 @@ fn the_kernel_and_the_caller_are_heeded(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
+#[kernel]
+fn copy<A: Acc<Dim = U2>, const TRANSPOSES: bool>(acc: &A, to: ViewMut<u32, U2>, from: View<u32, U2>) {
+    for [y, x] in acc.elements(to.extent()) {
+        to[[y, x]] = if TRANSPOSES { from[[x, y]] } else { from[[y, x]] };
+    }
+}
+
+fn a_gpu_gives_narrow_rows_to_a_kernel_that_walks_columns(queue: &TestQueue) -> Result<()> {
+    let (mut to, from, about) =
+        (queue.zeros_shaped([2, 2])?, queue.zeros_shaped([2, 2])?, queue.device().properties());
+    let along_rows = queue.division_for([4096; 2], copy::<_, false>(&mut to, &from))?.threads[1];
+    let along_columns = queue.division_for([4096; 2], copy::<_, true>(&mut to, &from))?.threads[1];
+    assert!(along_rows.is_multiple_of(about.lanes));
+    assert_eq!(along_columns, if about.kind == DeviceKind::Gpu { 8 } else { along_rows });
+    Ok(())
+}
+
 /// It holds more values than a block of 1,024 threads has registers for.
 #[kernel]
 fn juggle<A: Acc>(acc: &A, values: &mut [u64], rounds: u32) {
@@ -98,5 +115,6 @@ fn a_kernel_of_many_registers_runs_in_any_block(queue: &TestQueue) -> Result<()>
 conformance!(
     each_point_is_covered_once,
     the_kernel_and_the_caller_are_heeded,
+    a_gpu_gives_narrow_rows_to_a_kernel_that_walks_columns,
     a_kernel_of_many_registers_runs_in_any_block
 );

@@ -35,15 +35,19 @@ impl Schedule for Threaded {
         if workers == 1 {
             return run(0..blocks);
         }
-        let share_from = |first: usize| first..first + (blocks - first).div_ceil(workers * SHARES_PER_WORKER);
         let next = AtomicUsize::new(0);
         // Shares go out in order and each is finished, so the lowest block that faults is always found.
         let earliest_error = Mutex::new(None::<(usize, Error)>);
         let work = || {
-            while let Ok(first) =
-                next.fetch_update(Relaxed, Relaxed, |at| (at < blocks).then(|| share_from(at).end))
-            {
-                if let Err(error) = run(share_from(first)) {
+            // A worker sizes a share by where its last one ended, so that taking it never has to be retried.
+            let mut end = 0;
+            while end < blocks {
+                let share = (blocks - end).div_ceil(workers * SHARES_PER_WORKER);
+                let first = next.fetch_add(share, Relaxed);
+                end = (first + share).min(blocks);
+                if first < end
+                    && let Err(error) = run(first..end)
+                {
                     next.store(blocks, Relaxed);
                     let mut earliest = earliest_error.lock().unwrap_or_else(PoisonError::into_inner);
                     if earliest.as_ref().is_none_or(|(other, _)| first < *other) {

@@ -1,6 +1,6 @@
 //! Compiles each kernel for the launches that it gets, and keeps the results.
 
-use crate::analysis::Facts;
+use crate::analysis::{Facts, walks_columns};
 use crate::cpp::SharedBytes;
 use crate::launch::Geometry;
 use crate::{Dialect, Launch, cpp, faults};
@@ -106,8 +106,11 @@ impl<F: Copy> Kernels<F> {
         *lock(&self.known).entry(code.id).or_insert_with(|| {
             let describe = code.describe.expect("a device that compiles kernels needs their IR");
             let (program, mut programs) = (Builder::build(code.name, dims, describe), lock(&self.programs));
-            let needs =
-                KernelNeeds { static_shared_bytes: SharedBytes::fixed(&program), ..KernelNeeds::default() };
+            let needs = KernelNeeds {
+                static_shared_bytes: SharedBytes::fixed(&program),
+                walks_columns: walks_columns(&program),
+                ..KernelNeeds::default()
+            };
             programs.push(Arc::new(program));
             (programs.len() - 1, needs)
         })
@@ -132,11 +135,7 @@ impl<F: Copy> Kernels<F> {
             Facts::of(&program, geometry, None),
             Variants { compiled: Vec::new(), general: None, last_analysed: None, repeated: None },
         );
-        let mut has_loops = false;
-        program
-            .body
-            .iter()
-            .for_each(|stmt| stmt.walk(&mut |stmt| has_loops |= matches!(stmt, Stmt::Loop(..))));
+        let has_loops = program.body.iter().any(|stmt| stmt.contains(|stmt| matches!(stmt, Stmt::Loop(..))));
         let kernel =
             Arc::new(Compiled { number, program, always, has_loops, variants: Mutex::new(variants) });
         by_launch.insert((code, geometry), Arc::clone(&kernel));

@@ -258,6 +258,13 @@ pub enum Stmt {
 }
 
 impl Stmt {
+    /// Whether this statement or any within it passes a test.
+    pub fn contains(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |stmt| found |= test(stmt));
+        found
+    }
+
     /// Visits this statement and all within it.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);

@@ -71,13 +71,18 @@ impl<D: Dim> WorkDiv<D> {
             _ if request.is_strided && blocks.most > 0 => {
                 Ok(largest.in_fewer_blocks(blocks.most, must_divide))
             }
-            count if matches!(shape, BlockShape::Fixed(_)) => {
-                Err(format!("the grid needs {count} blocks, and {blocks}"))
+            count => {
+                let size = match shape {
+                    BlockShape::Fixed(_) => String::new(),
+                    _ => format!(". A block cannot have more threads: {threads}"),
+                };
+                let remedy =
+                    if request.is_strided { "" } else { ". A `strided` request lets the grid loop instead" };
+                Err(format!(
+                    "the grid needs {count} blocks of {:?}, and {blocks}{size}{remedy}",
+                    largest.threads
+                ))
             }
-            count => Err(format!(
-                "the grid needs {count} blocks of {:?}, and {blocks}; of threads in a block, {threads}",
-                largest.threads
-            )),
         }
     }
 

@@ -62,6 +62,8 @@ pub struct KernelNeeds {
     pub block_shared_bytes: usize,
     /// Bytes of shared memory that the launch adds for each thread.
     pub thread_shared_bytes: usize,
+    /// Whether some of its accesses are consecutive down a block's columns, and not along its rows.
+    pub walks_columns: bool,
     /// If the whole grid must run at once: how many blocks can, once that has proved too few.
     pub resident_blocks: Option<usize>,
 }

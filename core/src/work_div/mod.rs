@@ -50,12 +50,12 @@ impl<D: Dim> WorkDiv<D> {
         let (blocks, threads, elems) = (count(&self.blocks), count(&self.threads), count(&self.elems));
         let (max_threads, max_blocks) = (device.max_block_threads, device.max_grid_blocks);
         let (total, max_index) = (blocks.saturating_mul(threads).saturating_mul(elems), index.bounds().1);
-        if blocks == 0 {
+        if threads > max_threads as u128 {
+            return refuse(format!("a block has {threads} threads, and the device allows {max_threads}"));
+        } else if blocks == 0 {
             return Ok(None);
         } else if threads == 0 || elems == 0 {
             return refuse("a block needs at least one thread, and a thread one element".into());
-        } else if threads > max_threads as u128 {
-            return refuse(format!("a block has {threads} threads, and the device allows {max_threads}"));
         } else if blocks > max_blocks as u128 {
             return refuse(format!("the grid has {blocks} blocks, and the device allows {max_blocks}"));
         } else if total > max_index as u128 {

@@ -4,26 +4,28 @@ use super::shapes::{Budget, power_of_two_within, product};
 use super::{DeviceLimits, KernelNeeds};
 use crate::DeviceKind;
 
-/// More would balance uneven blocks better, but each costs a handover between cores.
-const CPU_BLOCKS_PER_CORE: usize = 2;
+/// For each core or multiprocessor. More would balance uneven blocks better, but each costs a handover.
+const FEWEST_BLOCKS: usize = 2;
 /// A row up to this long is kept whole, so that cores do not share its cache lines.
 const CPU_WHOLE_ROW: usize = 256;
 /// The tile for a wider plane. More rows slow a stencil, and fewer lose the reuse along columns.
-const CPU_TILE: [usize; 2] = [8, 32];
+const CPU_TILE: [usize; 2] = [16, 64];
 /// The tile for a wide box: one row from each of a few planes, whose neighbours would otherwise have left the cache.
-const CPU_SLAB: [usize; 3] = [4, 1, 128];
+const CPU_SLAB: [usize; 3] = [4, 1, 64];
 
 /// In the order of preference.
 const GPU_THREADS: [usize; 5] = [256, 128, 512, 1024, 64];
-const GPU_FEWEST_THREADS: usize = 64;
+/// A row of so many 4-byte numbers fills a memory sector, and leaves a warp several rows.
+const GPU_NARROW_ROW: usize = 8;
 
 /// For a grid of `work` threads, in blocks of at most `most`.
 pub fn preferred(device: &DeviceLimits, kernel: &KernelNeeds, work: &[usize], most: usize) -> Budget {
-    let (share, lanes) = (product(work).div_ceil(device.processors.max(1)), device.lanes.max(1));
+    let share = product(work).div_ceil(device.processors.max(1)).div_ceil(FEWEST_BLOCKS);
+    let lanes = device.lanes.max(1);
     let budget = |threads: usize, row| Budget { threads: threads.min(most), row, lanes, has_one_row: false };
     match device.kind {
         DeviceKind::Cpu => {
-            let threads = share.div_ceil(CPU_BLOCKS_PER_CORE).next_multiple_of(lanes);
+            let threads = share.next_multiple_of(lanes);
             let tile = |tile: &[usize]| budget(threads.min(product(tile)), tile[tile.len() - 1]);
             match *work {
                 [_, width] if width > CPU_WHOLE_ROW => tile(&CPU_TILE),
@@ -34,8 +36,9 @@ pub fn preferred(device: &DeviceLimits, kernel: &KernelNeeds, work: &[usize], mo
             }
         }
         DeviceKind::Gpu => {
-            let reaching_every_processor = power_of_two_within(share).max(GPU_FEWEST_THREADS);
-            budget(filling_a_gpu(device, kernel, most).min(reaching_every_processor), lanes)
+            let reaching_every_processor = power_of_two_within(share).max(lanes);
+            let row = if kernel.walks_columns { GPU_NARROW_ROW } else { lanes };
+            budget(filling_a_gpu(device, kernel, most).min(reaching_every_processor), row)
         }
     }
 }

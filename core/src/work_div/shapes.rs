@@ -73,7 +73,9 @@ impl<D: Dim> Work<D> {
         let step = if self.threads[last] < budget.lanes { 1 } else { budget.lanes };
         block[last] = self.side(self.threads[last], row, step);
         let left = budget.threads / block[last];
-        self.share_out(&mut block[..last - usize::from(budget.has_one_row)], left, false);
+        // Where rows are short, a power of two of them more often ends with a cache line, which cores then do not share.
+        let in_powers_of_two = budget.lanes > 1 && !self.must_divide;
+        self.share_out(&mut block[..last - usize::from(budget.has_one_row)], left, in_powers_of_two);
         block
     }
 

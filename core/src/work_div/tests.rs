@@ -76,7 +76,7 @@ fn a_refusal_names_its_limit() {
     assert_refused(
         Request::new([1025]).one_block(),
         none,
-        "one was asked for; of threads in a block, the device allows 1024",
+        "one was asked for. A block cannot have more threads: the device allows 1024. A `strided` request",
     );
     assert_refused(Request::new([8193]), resident, "needs 9 blocks of [911], and only 8 can be resident");
     assert_refused(Request::new([1 << 42]), none, "the device allows 2147483647");
@@ -156,6 +156,7 @@ impl Picker {
             static_shared_bytes: self.of(&[0, 8192, 40_000]),
             block_shared_bytes: self.of(&[0, 0, 0, 100, 10_000]),
             thread_shared_bytes: self.of(&[0, 0, 8, 1000]),
+            walks_columns: self.below(4) == 0,
             resident_blocks: self.of(&[None, None, None, Some(24)]),
         };
         (request, device, kernel)

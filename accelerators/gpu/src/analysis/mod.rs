@@ -2,8 +2,10 @@
 
 mod interval;
 mod ranges;
+mod strides;
 mod uniformity;
 
+pub use strides::walks_columns;
 pub use uniformity::uniformity;
 
 use crate::Launch;

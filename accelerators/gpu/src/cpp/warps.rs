@@ -33,17 +33,13 @@ pub struct Warps {
 }
 
 fn uses_warps(program: &Program, stmts: &[Stmt]) -> bool {
-    let mut found = false;
-    let mut visit = |stmt: &Stmt| {
-        found |= match stmt {
-            Stmt::Let(value) => {
-                matches!(program.expr(*value), Expr::Ballot(_) | Expr::IsWholeWarp | Expr::Shuffle(..))
-            }
-            other => matches!(other, Stmt::WarpBarrier),
+    let is_on_a_warp = |stmt: &Stmt| match stmt {
+        Stmt::Let(value) => {
+            matches!(program.expr(*value), Expr::Ballot(_) | Expr::IsWholeWarp | Expr::Shuffle(..))
         }
+        other => matches!(other, Stmt::WarpBarrier),
     };
-    stmts.iter().for_each(|stmt| stmt.walk(&mut visit));
-    found
+    stmts.iter().any(|stmt| stmt.contains(is_on_a_warp))
 }
 
 /// The labels outside a statement that it jumps to.
