@@ -59,5 +59,5 @@ macro_rules! pages {
 
 pages! {
     kernels_page "kernels" together_page "together" debugging_page "debugging" devices_page "devices"
-    buffers_page "buffers" queues_page "queues" divisions_page "work-divisions"
+    buffers_page "buffers" queues_page "queues" divisions_page "work-divisions" random_page "random"
 }

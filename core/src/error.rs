@@ -19,14 +19,14 @@ pub enum Error {
     #[error("a buffer on `{buffer}` was given to a queue on `{queue}`")]
     WrongDevice { buffer: String, queue: String },
     /// A slice and a buffer, or two extents of the same elements, differ in length.
-    #[error("{from} elements were given where there are {to}")]
+    #[error("the source has {from} elements, and the target {to}")]
     LengthMismatch { from: usize, to: usize },
     /// The two sides of a copy differ in extent.
     #[error("cannot copy an extent of {from:?} to one of {to:?}")]
     ExtentMismatch { from: Vec<usize>, to: Vec<usize> },
     /// A view or a split reaches outside its buffer.
-    #[error("{start}..{end} is not a range within an axis of length {len}")]
-    BadRange { start: usize, end: usize, len: usize },
+    #[error("{start}..{end} is not a range within axis {axis}, of length {len}")]
+    BadRange { axis: usize, start: usize, end: usize, len: usize },
     /// A split along an axis that the buffer lacks.
     #[error("there is no axis {axis} in {dims} dimension(s)")]
     NoSuchAxis { axis: usize, dims: usize },

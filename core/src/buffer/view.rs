@@ -1,5 +1,5 @@
 use super::{Handle, Ranges, Region, region};
-use crate::{Device, Dim, Error, MAX_DIMS, Result, U1, Vector};
+use crate::{Device, Dim, Error, Result, U1, Vector};
 use std::marker::PhantomData;
 
 /// Some of a buffer's elements, to read. It dereferences to a [`Region`], so a kernel or a copy takes `&view`.
@@ -91,9 +91,7 @@ impl<T, D: Device, N: Dim> Region<T, D, N> {
 
     fn part(&self, ranges: &dyn Ranges<N>) -> Result<Handle<D>> {
         let mut layout = *self.layout();
-        for (axis, padded) in (MAX_DIMS - N::USIZE..MAX_DIMS).enumerate() {
-            layout.narrow(padded, ranges.along(axis, layout.extent[padded]))?;
-        }
+        (0..N::USIZE).try_for_each(|axis| layout.narrow::<N>(axis, |len| ranges.along(axis, len)))?;
         Ok(self.handle.with(layout))
     }
 
@@ -101,9 +99,9 @@ impl<T, D: Device, N: Dim> Region<T, D, N> {
         if axis >= N::USIZE {
             return Err(Error::NoSuchAxis { axis, dims: N::USIZE });
         }
-        let (axis, [mut before, mut after]) = (MAX_DIMS - N::USIZE + axis, [*self.layout(); 2]);
-        before.narrow(axis, 0..at)?;
-        after.narrow(axis, at..after.extent[axis])?;
+        let [mut before, mut after] = [*self.layout(); 2];
+        before.narrow::<N>(axis, |_| 0..at)?;
+        after.narrow::<N>(axis, |len| at..len)?;
         Ok([before, after].map(|layout| self.handle.with(layout)))
     }
 }

@@ -57,23 +57,26 @@ impl Layout {
 
     /// The same elements with another extent, if they are contiguous and as many.
     pub fn reshaped(&self, extent: Axes) -> Result<Self> {
-        let mut layout = Self::new(extent, self.frame.element_bytes, 1)?;
+        let len = extent.iter().fold(1, |count: usize, &len| count.saturating_mul(len));
         if !self.is_contiguous() {
             return Err(Error::NotContiguous);
-        } else if layout.len() != self.len() {
-            return Err(Error::LengthMismatch { from: self.len(), to: layout.len() });
+        } else if len != self.len() {
+            return Err(Error::LengthMismatch { from: self.len(), to: len });
         }
+        let mut layout = Self::new(extent, self.frame.element_bytes, 1)?;
         layout.frame.first = self.span().start;
         Ok(layout)
     }
 
-    /// Keeps only `range` of an axis, which must be within it.
-    pub fn narrow(&mut self, axis: usize, range: Range<usize>) -> Result<()> {
-        let (Range { start, end }, len) = (range, self.extent[axis]);
+    /// Keeps only a range of one of `N` axes. `range` is given the axis's length, and must stay within it.
+    pub fn narrow<N: Dim>(&mut self, axis: usize, range: impl FnOnce(usize) -> Range<usize>) -> Result<()> {
+        let padded = MAX_DIMS - N::USIZE + axis;
+        let len = self.extent[padded];
+        let Range { start, end } = range(len);
         if start > end || end > len {
-            return Err(Error::BadRange { start, end, len });
+            return Err(Error::BadRange { axis, start, end, len });
         }
-        (self.origin[axis], self.extent[axis]) = (self.origin[axis] + start, end - start);
+        (self.origin[padded], self.extent[padded]) = (self.origin[padded] + start, end - start);
         Ok(())
     }
 

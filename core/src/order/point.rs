@@ -1,8 +1,9 @@
-use super::worker::refuse_own_thread;
+use super::worker::point_in_hand;
 use super::{Errors, Timeline, caught};
 use crate::backend::Fence;
-use crate::{Result, lock};
+use crate::{Error, Result, lock};
 use smallvec::SmallVec;
+use std::collections::HashSet;
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering::Acquire, Ordering::Release};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -19,6 +20,8 @@ pub(crate) struct Point {
     is_passed: AtomicBool,
     /// Woken when it gets its fence.
     wakers: Mutex<Vec<Waker>>,
+    /// What must be reached before it can be.
+    pub(super) awaits: Mutex<Points>,
 }
 
 impl Point {
@@ -29,6 +32,7 @@ impl Point {
             fence: OnceLock::new(),
             is_passed: AtomicBool::new(false),
             wakers: Mutex::default(),
+            awaits: Mutex::default(),
         })
     }
 
@@ -38,6 +42,7 @@ impl Point {
 
     pub(super) fn reach(&self, fence: Box<dyn Fence>) {
         self.fence.get_or_init(|| fence);
+        drop(mem::take(&mut *lock(&self.awaits)));
         let wakers = mem::take(&mut *lock(&self.wakers));
         wakers.into_iter().for_each(wake);
     }
@@ -67,8 +72,36 @@ impl Point {
     }
 
     /// Blocks until it has a fence.
-    pub(super) fn wait_for_fence(&self) -> Result<&dyn Fence> {
-        self.fence().map_or_else(|| refuse_own_thread(&self.errors).map(|()| &**self.fence.wait()), Ok)
+    pub(super) fn wait_for_fence(self: &Arc<Self>) -> Result<&dyn Fence> {
+        if let Some(fence) = self.fence() {
+            return Ok(fence);
+        }
+        let Some(own) = point_in_hand() else { return Ok(self.block()) };
+        // It is noted first, so that of two tasks that wait for each other, at least one sees it.
+        lock(&own.awaits).push(Arc::clone(self));
+        let fence = if self.comes_after(&own) { Err(Error::Reentered) } else { Ok(self.block()) };
+        lock(&own.awaits).pop();
+        fence
+    }
+
+    /// The same, for one that cannot be waiting for the caller.
+    pub(super) fn block(&self) -> &dyn Fence {
+        self.fence().unwrap_or_else(|| &**self.fence.wait())
+    }
+
+    /// Whether it is the other, or cannot be reached before that is.
+    fn comes_after(self: &Arc<Self>, other: &Arc<Self>) -> bool {
+        let (mut found, mut seen, mut next) = (vec![Arc::clone(self)], HashSet::new(), 0);
+        while let Some(point) = found.get(next).cloned() {
+            if Arc::ptr_eq(&point, other) {
+                return true;
+            }
+            found.extend(
+                lock(&point.awaits).iter().filter(|earlier| seen.insert(Arc::as_ptr(earlier))).cloned(),
+            );
+            next += 1;
+        }
+        false
     }
 
     /// Whether its work is known to be done.
@@ -86,12 +119,12 @@ impl Point {
         if self.errors.is_orphaned() {
             return self.errors.report(true);
         }
-        self.timeline.upgrade().inspect(|timeline| timeline.engine.collect());
+        self.timeline.upgrade().inspect(|timeline| timeline.collect());
         self.errors.unreported().map_or(Ok(()), Err)
     }
 
     /// Blocks until its work is done.
-    pub fn wait(&self) -> Result<()> {
+    pub fn wait(self: &Arc<Self>) -> Result<()> {
         if self.is_passed() { Ok(()) } else { self.wait_for_fence()?.wait() }
     }
 }

@@ -80,9 +80,13 @@ impl Timeline {
     ) -> Result<()> {
         self.depend_on(&mut after)?;
         if self.is_blocking {
-            return self
-                .run_after(&after, work)
-                .and(self.engine.offload().map_or(Ok(()), |stream| stream.report()));
+            let Some(stream) = self.engine.offload().filter(|_| pace == Pace::Streamed) else {
+                return self.run_after(&after, work);
+            };
+            after.iter().try_for_each(|point| point.wait())?;
+            // Threads that share the queue take turns, so that each gets the fault of its own work.
+            let _turn = lock(&self.turn);
+            return self.run_after(&Points::new(), work).and(stream.report());
         }
         // This locks other queues, so it comes before locking this one.
         let have_fences = after.iter().all(|point| point.fence().is_some());
@@ -134,7 +138,7 @@ impl Timeline {
 
     /// Has the stream wait for points that have fences, if it can do so without the host.
     fn stream_follows(&self, after: &Points) -> Result<bool> {
-        let follows = |all: bool, point: &Arc<Point>| Ok(all && self.engine.follow(point.wait_for_fence()?)?);
+        let follows = |all: bool, point: &Arc<Point>| Ok(all && self.engine.follow(point.block())?);
         after.iter().try_fold(self.engine.offload().is_some(), follows)
     }
 
@@ -149,10 +153,11 @@ impl Timeline {
         state.close(&self.engine);
         let (engine, point) = (Arc::clone(&self.engine), Point::new(self));
         let reached = Arc::clone(&point);
+        lock(&point.awaits).extend(after.iter().chain(&state.deferred).cloned());
         state.worker.give(Box::new(move || {
-            serving(&engine.errors, || {
+            serving(&reached, || {
                 for earlier in after {
-                    let followed = earlier.wait_for_fence().and_then(|fence| engine.follow(fence));
+                    let followed = engine.follow(earlier.block());
                     engine.note(if followed == Ok(true) { Ok(()) } else { earlier.wait() });
                 }
                 if pace != Pace::Streamed {

@@ -20,6 +20,8 @@ pub(crate) struct Timeline {
     pub(super) state: Mutex<State>,
     /// A point in each queue whose work this one has depended on since its last wait.
     pub(super) upstream: Mutex<Vec<Arc<Point>>>,
+    /// Held through a blocking queue's work on a GPU.
+    pub(super) turn: Mutex<()>,
     /// Waits for fences on behalf of futures.
     watcher: Mutex<Worker>,
 }
@@ -55,8 +57,16 @@ impl Timeline {
         let engine =
             Arc::new(Engine { stream: backend.stream()?, pool: backend.pool(), errors: Arc::default() });
         NON_BLOCKING.fetch_add(usize::from(!is_blocking), Relaxed);
-        let (state, upstream, watcher) = Default::default();
-        Ok(Arc::new(Self { engine, host_pool: backend.host_pool(), is_blocking, state, upstream, watcher }))
+        let (state, upstream, turn, watcher) = Default::default();
+        Ok(Arc::new(Self {
+            engine,
+            host_pool: backend.host_pool(),
+            is_blocking,
+            state,
+            upstream,
+            turn,
+            watcher,
+        }))
     }
 
     pub fn has(&self, point: &Point) -> bool {
@@ -97,7 +107,14 @@ impl Timeline {
     fn tidy(&self) {
         self.engine.pool.settle();
         self.host_pool.settle();
-        self.engine.collect();
+        self.collect();
+    }
+
+    /// Keeps the fault of finished work. That of a blocking queue goes to the call that launched it.
+    pub(super) fn collect(&self) {
+        if !self.is_blocking {
+            self.engine.collect();
+        }
     }
 
     /// The first error of the work that is done, or of another queue's that it depended on. The caller has

@@ -1,13 +1,16 @@
-use super::Errors;
+use super::{Errors, Point};
 use crate::{Error, Result};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ptr;
+use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 use std::thread;
 
 thread_local! {
     /// The queue that this thread works for.
     static SERVED: Cell<*const Errors> = const { Cell::new(ptr::null()) };
+    /// The point behind the work that it is doing.
+    static IN_HAND: RefCell<Option<Arc<Point>>> = const { RefCell::new(None) };
 }
 
 /// Whether this is the thread of a non-blocking queue.
@@ -21,10 +24,16 @@ pub(super) fn refuse_own_thread(queue: &Errors) -> Result<()> {
     if ptr::eq(SERVED.get(), queue) { Err(Error::Reentered) } else { Ok(()) }
 }
 
-/// Does `work` in the queue's name.
-pub(super) fn serving(queue: &Errors, work: impl FnOnce()) {
-    SERVED.set(queue);
+pub(super) fn point_in_hand() -> Option<Arc<Point>> {
+    is_queue_thread().then(|| IN_HAND.with_borrow(Clone::clone)).flatten()
+}
+
+/// Does the work before a point, in its queue's name.
+pub(super) fn serving(point: &Arc<Point>, work: impl FnOnce()) {
+    SERVED.set(&*point.errors);
+    IN_HAND.set(Some(Arc::clone(point)));
     work();
+    IN_HAND.set(None);
     SERVED.set(ptr::null());
 }
 

@@ -2,7 +2,7 @@ use crate::order::{Point, Timeline};
 use crate::{Device, Error, Queue, Result};
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
@@ -16,6 +16,8 @@ pub struct Event {
     timeline: Arc<Timeline>,
     /// How many pieces of the queue's work are before it.
     behind: u64,
+    /// That of the first wait, for it or a clone.
+    outcome: Arc<OnceLock<Result<()>>>,
     /// What will be woken when the fence is passed.
     watched_for: Option<Waker>,
 }
@@ -24,7 +26,13 @@ impl<D: Device> Queue<D> {
     /// An event behind all work so far.
     pub fn record(&self) -> Result<Event> {
         let (point, behind) = self.timeline.record()?;
-        Ok(Event { point, timeline: Arc::clone(&self.timeline), behind, watched_for: None })
+        Ok(Event {
+            point,
+            timeline: Arc::clone(&self.timeline),
+            behind,
+            outcome: Arc::default(),
+            watched_for: None,
+        })
     }
 
     /// Holds later work back until an event of any queue, on any device, is complete.
@@ -40,9 +48,12 @@ impl Event {
     }
 
     /// Waits for the work before it, and returns the first error that its queue has met. If the queue has been given
-    /// more work since, the error may be that work's, and the queue keeps it for its next wait too.
+    /// more work since, the error may be that work's, and the queue keeps it for its next wait too. Every later
+    /// wait for this event or a clone gives the same.
     pub fn wait(&self) -> Result<()> {
-        self.point.wait().and_then(|()| self.timeline.report(Some(self.behind)))
+        self.point
+            .wait()
+            .and_then(|()| self.outcome.get_or_init(|| self.timeline.report(Some(self.behind))).clone())
     }
 
     /// Waits for both events, and returns the time from `start` to this one, or zero if this one came first. Both are

@@ -33,7 +33,8 @@ impl Drop for Lent {
 
 impl<D: Device> Queue<D> {
     /// Calls `body` with a [`Scope`] that turns slices into views. Before it returns or unwinds, it waits for all work
-    /// on them, in any queue. If `body` succeeded, it then [`wait`](Self::wait)s for this queue.
+    /// on them, in any queue. If `body` succeeded, it then [`wait`](Self::wait)s for this queue, and also returns
+    /// the error of another queue that wrote one of them.
     pub fn scope<'env, R>(
         &'env self,
         body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env, D>) -> Result<R>,
@@ -41,8 +42,10 @@ impl<D: Device> Queue<D> {
         let lent = Lent(Arc::default());
         let outcome =
             body(&Scope { device: &self.device, lent: Arc::clone(&lent.0), lifetimes: PhantomData })?;
+        let places = lock(&lent.0).clone();
         drop(lent);
-        self.wait().map(|()| outcome)
+        self.wait()?;
+        places.iter().try_for_each(|place| Access::read(place).wait_for_results()).map(|()| outcome)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The scalar body that `Checked` and debug builds run. Slices are views, and what could panic is a call that faults.
 //! Names and lines stay the user's, for a debugger.
 
+use super::accesses::hoist_subscripts;
 use super::written::make_iterable;
 use super::{accesses, located, meetings, paths};
 use crate::emit::{self, Rt};
@@ -184,11 +185,15 @@ impl Instrumenter<'_> {
 
     fn atomic(&self, call: &ExprMethodCall) -> Expr {
         let (ExprMethodCall { receiver, method, args, .. }, scope) = (call, scope(call));
-        let (place, site) = (bare(&args[0]), self.site(method.span()));
+        let (mut place, mut lets, site) = (bare(&args[0]).clone(), Vec::new(), self.site(method.span()));
+        if let Expr::Reference(borrow) = &mut place {
+            hoist_subscripts(&mut borrow.expr, &mut lets);
+        }
         let operands = [1, 2].map(|at| args.get(at).map_or(quote!(#Rt::field::blank()), |it| quote!(#it)));
         // SAFETY: the parser has seen that the place is in a memory, and rustc that an update borrows it mutably.
-        parse_quote_spanned!(located(call)=> (unsafe {
-            #receiver.__atomic::<#scope, _>(#place, #Rt::atomic::Update::#method, [#(#operands),*], #site)
+        parse_quote_spanned!(located(call)=> ({
+            #(#lets)*
+            unsafe { #receiver.__atomic::<#scope, _>(#place, #Rt::atomic::Update::#method, [#(#operands),*], #site) }
         }))
     }
 

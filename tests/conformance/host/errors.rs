@@ -4,7 +4,7 @@ use super::gate::*;
 use super::kernels::*;
 use crate::harness::*;
 use guanaco::prelude::*;
-use guanaco::{Error, Result};
+use guanaco::{Error, Event, Result};
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::mpsc::channel;
@@ -18,6 +18,8 @@ fn a_failed_launch_is_never_a_success(queue: &TestQueue) -> Result<()> {
     gate.open();
     assert_eq!(fault_of(&held, Ok(())).kernel, "fail");
     assert_eq!(held.download(&out)?, [7, 7]);
+
+    assert!(matches!(held.launch(blocks_of(0, 1025), add(&mut out, 1)), Err(Error::WorkDiv { .. })));
 
     let blocking = Queue::blocking(queue.device())?;
     assert!(matches!(blocking.launch(division(), fail(&mut out)), Err(Error::Fault(_))));
@@ -52,6 +54,54 @@ fn a_host_task_cannot_wait_for_itself(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
+fn a_host_task_cannot_wait_for_itself_through_another_queue(queue: &TestQueue) -> Result<()> {
+    let ([own, other], (sender, seen), (handover, handed)) =
+        (non_blocking(queue), channel(), channel::<Event>());
+    own.host_task(move || sender.send(handed.recv_timeout(PATIENCE).unwrap().wait()).unwrap())?;
+    // The other queue's thread is not yet waiting when the task begins to.
+    let gate = Gate::on(&other)?;
+    other.wait_for(&own.record()?)?;
+    handover.send(other.record()?).unwrap();
+    assert_eq!(seen.recv_timeout(PATIENCE), Ok(Err(Error::Reentered)));
+    gate.open();
+    other.wait()
+}
+
+fn two_host_tasks_cannot_wait_for_each_other(queue: &TestQueue) -> Result<()> {
+    let (queues, (sender, seen)) = (non_blocking::<_, 2>(queue), channel());
+    let handovers = queues.each_ref().map(|own| {
+        let ((handover, handed), sender) = (channel::<Event>(), sender.clone());
+        own.host_task(move || sender.send(handed.recv_timeout(PATIENCE).unwrap().wait()).unwrap()).unwrap();
+        handover
+    });
+    for (handover, other) in handovers.iter().zip(queues.iter().rev()) {
+        handover.send(other.record()?).unwrap();
+    }
+    assert!([(); 2].map(|()| seen.recv_timeout(PATIENCE).unwrap()).contains(&Err(Error::Reentered)));
+    Ok(())
+}
+
+fn threads_that_share_a_blocking_queue_get_their_own_errors(queue: &TestQueue) -> Result<()> {
+    let shared = &Queue::blocking(queue.device())?;
+    let launches = |fails: bool| {
+        let mut out = shared.zeros(2)?;
+        for _ in 0..100 {
+            let outcome = if fails {
+                shared.launch(division(), fail(&mut out))
+            } else {
+                shared.launch(division(), add(&mut out, 1))
+            };
+            assert_eq!(outcome.is_err(), fails);
+            shared.wait()?;
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let failing = scope.spawn(|| launches(true));
+        launches(false).and(failing.join().unwrap())
+    })
+}
+
 fn an_error_outlives_events_and_queues(queue: &TestQueue) -> Result<()> {
     let is_fault = |outcome: Result<()>| matches!(outcome, Err(Error::Fault(_)));
     let ([kept, with_event, alone], mut out) = (non_blocking(queue), queue.zeros(2)?);
@@ -63,7 +113,7 @@ fn an_error_outlives_events_and_queues(queue: &TestQueue) -> Result<()> {
     let event = with_event.record()?;
     drop(with_event);
     assert!(is_fault(event.wait()));
-    event.wait()?;
+    assert!(is_fault(event.clone().wait()));
 
     alone.launch(division(), fail(&mut out))?;
     drop(alone);
@@ -119,6 +169,9 @@ conformance!(
     a_failed_launch_is_never_a_success,
     a_panic_in_a_host_task,
     a_host_task_cannot_wait_for_itself,
+    a_host_task_cannot_wait_for_itself_through_another_queue,
+    two_host_tasks_cannot_wait_for_each_other,
+    threads_that_share_a_blocking_queue_get_their_own_errors,
     an_error_outlives_events_and_queues,
     failed_results_are_never_read_as_good,
     an_earlier_event_does_not_hide_a_later_error,

@@ -54,6 +54,8 @@ fn a_cpu_works_on_the_users_slice(queue: &TestQueue) -> Result<()> {
     let [ahead] = non_blocking(queue);
     let outcome = ahead.scope(|scope| ahead.launch(division(), fail(&mut scope.view_mut(&mut out)?)));
     assert_eq!(fault_of(queue, outcome).kernel, "fail");
+    let outcome = queue.scope(|scope| ahead.launch(division(), fail(&mut scope.view_mut(&mut out)?)));
+    assert!(outcome.is_err() && outcome == ahead.wait());
     Ok(())
 }
 

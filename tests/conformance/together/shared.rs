@@ -24,6 +24,21 @@ fn gather<A: Acc>(acc: &A, out: &mut [[f64; 4]], bytes: Shared<u8>, doubles: Sha
     }
 }
 
+#[kernel]
+fn count<A: Acc>(acc: &A, counts: &mut [u32], bins: Shared<u32>) {
+    acc.atomic_add::<Block>(&mut bins[acc.thread_idx() % bins.len()], 1);
+    acc.sync_block();
+    for bin in acc.block_elements(bins.len()) {
+        acc.atomic_add(&mut counts[bin % counts.len()], bins[bin]);
+    }
+}
+
+fn an_atomics_index_may_read_its_array(queue: &TestQueue) -> Result<()> {
+    let got = output(queue, 2, |counts| queue.launch(blocks_of(2, 10), count(counts, Shared::new(3))))?;
+    assert_eq!(got, [14, 6]);
+    Ok(())
+}
+
 fn several_arrays_start_zeroed_and_apart(queue: &TestQueue) -> Result<()> {
     // The last is more than a GPU gives without being asked.
     for (threads, bytes, per_thread) in [(1, 1, 0), (37, 13, 2), (256, 100_003, 50)] {
@@ -67,4 +82,8 @@ fn a_fixed_array_can_be_large_too(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-conformance!(several_arrays_start_zeroed_and_apart, a_fixed_array_can_be_large_too);
+conformance!(
+    an_atomics_index_may_read_its_array,
+    several_arrays_start_zeroed_and_apart,
+    a_fixed_array_can_be_large_too
+);
