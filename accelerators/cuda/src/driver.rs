@@ -4,11 +4,10 @@ use cudarc::driver::CudaContext;
 use cudarc::driver::sys::{self, CUevent_flags::*, CUfunction_attribute::*, CUresult};
 use guanaco_core::backend::{Address, Cuboid, Rows};
 use guanaco_core::{Properties, Result};
-use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, Grid};
+use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, Grid, Handle};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
-use std::time::Duration;
 
 /// The CUDA driver, for one device's primary context.
 pub struct CudaDriver {
@@ -16,36 +15,19 @@ pub struct CudaDriver {
     pub(crate) compiler: Compiler,
 }
 
-/// A stream, an event or a function.
-#[derive(Clone, Copy)]
-pub struct Handle<T>(T);
-
-// SAFETY: the driver's handles can be used from any thread.
-unsafe impl<T> Send for Handle<T> {}
-// SAFETY: as above.
-unsafe impl<T> Sync for Handle<T> {}
-
-type Stream = Handle<sys::CUstream>;
-type Event = Handle<sys::CUevent>;
-type Function = Handle<sys::CUfunction>;
+type Stream = Handle<sys::CUstream_st>;
+type Event = Handle<sys::CUevent_st>;
+type Function = Handle<sys::CUfunc_st>;
 
 impl Driver for CudaDriver {
     const NAME: &'static str = "cuda";
     const DIALECT: Dialect = Dialect {
-        register_32: "+r",
-        register_64: "+l",
-        f16_conversions: r#"
-__device__ __forceinline__ f32 widen(u16 bits) { f32 value; asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits)); return value; }
-__device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); return bits; }
-"#,
-        warps: "
-const u32 WARP = 32;
-typedef u32 Lanes;
-__device__ __forceinline__ Lanes ballot(Lanes lanes, bool holds) { return __ballot_sync(lanes, holds); }
-__device__ __forceinline__ u32 shuffle_bits(Lanes lanes, u32 bits, u32 lane) { return __shfl_sync(lanes, bits, lane); }
-__device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
-",
+        prelude: include_str!("prelude.cu"),
+        runs_lanes_in_step: false,
+        counts_at_barriers: true,
+        has_every_system_atomic: true,
     };
+    const SETS_ROWS: bool = true;
     type Stream = Stream;
     type Event = Event;
     type Function = Function;
@@ -58,10 +40,11 @@ __device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
     fn load(&self, kernel: &'static str, source: &str) -> Result<Self::Function> {
         let (image, mut module, mut function) =
             (self.compiler.compile(kernel, source)?, null_mut(), null_mut());
-        // SAFETY: NVRTC made the image, and the module is never unloaded.
+        // SAFETY: NVRTC made the image, and the module is unloaded only if nothing of it is given out.
         unsafe {
             call!(self, cuModuleLoadData(&mut module, image.as_ptr().cast()))?;
-            call!(self, cuModuleGetFunction(&mut function, module, ENTRY_POINT.as_ptr()))?;
+            call!(self, cuModuleGetFunction(&mut function, module, ENTRY_POINT.as_ptr()))
+                .inspect_err(|_| _ = sys::cuModuleUnload(module))?;
         }
         Ok(Handle(function))
     }
@@ -121,9 +104,13 @@ __device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
         unsafe { call!(self, cuStreamWaitEvent(stream.0, event.0, 0)) }
     }
 
-    unsafe fn is_pending(&self, event: Event) -> bool {
+    unsafe fn is_pending(&self, event: Event) -> Result<bool> {
+        self.make_current()?;
         // SAFETY: the trait's contract.
-        unsafe { self.make_current().is_ok() && sys::cuEventQuery(event.0) == CUresult::CUDA_ERROR_NOT_READY }
+        match unsafe { sys::cuEventQuery(event.0) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(true),
+            status => checked("cuEventQuery", status).map(|()| false),
+        }
     }
 
     unsafe fn wait_for(&self, event: Event) -> Result<()> {
@@ -131,7 +118,7 @@ __device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
         unsafe { call!(self, cuEventSynchronize(event.0)) }
     }
 
-    unsafe fn elapsed(&self, start: Event, end: Event) -> Result<Duration> {
+    unsafe fn milliseconds(&self, start: Event, end: Event) -> Result<f32> {
         type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
         let mut milliseconds = 0.0;
         self.make_current()?;
@@ -144,7 +131,7 @@ __device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
                 Err(_) => sys::cuEventElapsedTime_v2(&mut milliseconds, start.0, end.0),
             }
         })?;
-        Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
+        Ok(milliseconds)
     }
 
     unsafe fn allocate(&self, stream: Stream, bytes: usize) -> Result<Address> {

@@ -42,10 +42,8 @@ impl CudaDriver {
         grid: Grid,
         parameters: *mut *mut c_void,
     ) -> Result<()> {
-        self.allow_shared(function, grid.dynamic_shared_bytes)?;
-        let Grid { blocks: [x, y, z], threads, .. } = grid;
-        // The driver refuses so much.
-        let shared = grid.dynamic_shared_bytes.try_into().unwrap_or(u32::MAX);
+        let Grid { blocks: [x, y, z], threads, dynamic_shared_bytes: shared, .. } = grid;
+        self.allow_shared(function, shared as usize)?;
         // SAFETY: the caller's promise.
         unsafe {
             if grid.is_cooperative {

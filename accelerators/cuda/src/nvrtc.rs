@@ -1,23 +1,18 @@
 use cudarc::nvrtc::result::{self, NvrtcError};
 use cudarc::nvrtc::sys;
-use guanaco_core::{Error, Result};
-use guanaco_gpu::DiskCache;
-use std::ffi::{CStr, CString};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use guanaco_core::Result;
+use guanaco_gpu::Compilations;
+use std::ffi::CStr;
 
 const MISSING: &str = "the NVIDIA driver is here, but NVRTC, its compiler, is not. Install it with \
     `pip install --no-deps --target DIR nvidia-cuda-nvrtc-cu12` and add DIR/nvidia/cuda_nvrtc/lib to \
     LD_LIBRARY_PATH, or install the CUDA toolkit";
 
-static COMPILATIONS: AtomicUsize = AtomicUsize::new(0);
-
 /// NVRTC, set for one architecture. It needs no GPU.
 pub struct Compiler {
-    architecture: i32,
     /// If NVRTC is older than the GPU, it gives PTX, which the driver finishes.
     gives_ptx: bool,
-    version: String,
-    cache: Option<DiskCache>,
+    compilations: Compilations,
 }
 
 impl Compiler {
@@ -32,33 +27,20 @@ impl Compiler {
         let architecture =
             architecture.ok_or("this NVRTC is too new for the GPU; install that of CUDA 12")?;
         let version = version().map_err(|error| error.to_string())?;
-        Ok(Self { architecture, gives_ptx: architecture != capability, version, cache: DiskCache::of_user() })
+        let gives_ptx = architecture != capability;
+        let target =
+            format!("--gpu-architecture={}_{architecture}", if gives_ptx { "compute" } else { "sm" });
+        // Nothing is fused unless the kernel asks. Division and square roots are exact by default.
+        let options = vec![target, "--fmad=false".into(), "--disable-warnings".into()];
+        Ok(Self { gives_ptx, compilations: Compilations::new(version, options) })
     }
 
     /// An image that the driver can load, from the disk cache if it is there.
     pub fn compile(&self, kernel: &'static str, source: &str) -> Result<Vec<u8>> {
-        let target = format!(
-            "--gpu-architecture={}_{}",
-            if self.gives_ptx { "compute" } else { "sm" },
-            self.architecture
-        );
-        // Nothing is fused unless the kernel asks. Division and square roots are exact by default.
-        let options = [&target, "--fmad=false", "--disable-warnings"];
-        let compile = || self.run(source, &options).map_err(|log| Error::Compile { kernel, log });
-        let key = [&[&*self.version, source], &options[..]].concat();
-        self.cache.as_ref().map_or_else(compile, |cache| cache.get_or_compile(&key, compile))
-    }
-
-    /// How many times this process has run NVRTC.
-    pub fn compilations() -> usize {
-        COMPILATIONS.load(Relaxed)
-    }
-
-    fn run(&self, source: &str, options: &[&str]) -> Result<Vec<u8>, String> {
-        COMPILATIONS.fetch_add(1, Relaxed);
-        let source = CString::new(source).map_err(|error| error.to_string())?;
-        let program = Program(result::create_program(&source, None).map_err(|error| error.to_string())?);
-        program.image(options, self.gives_ptx).map_err(|error| format!("{error}\n{}", program.log()))
+        self.compilations.image(kernel, source, |source, options| {
+            let program = Program(result::create_program(source, None).map_err(|error| error.to_string())?);
+            program.image(options, self.gives_ptx).map_err(|error| format!("{error}\n{}", program.log()))
+        })
     }
 }
 
@@ -82,7 +64,7 @@ fn supported_architectures() -> Result<Vec<i32>, NvrtcError> {
 struct Program(sys::nvrtcProgram);
 
 impl Program {
-    fn image(&self, options: &[&str], as_ptx: bool) -> Result<Vec<u8>, NvrtcError> {
+    fn image(&self, options: &[String], as_ptx: bool) -> Result<Vec<u8>, NvrtcError> {
         // SAFETY: the program is alive, and the image has room for the size that NVRTC gives.
         unsafe {
             result::compile_program(self.0, options)?;

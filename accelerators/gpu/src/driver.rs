@@ -2,7 +2,6 @@ use crate::Dialect;
 use guanaco_core::backend::{Address, Cuboid, Rows};
 use guanaco_core::{Properties, Result};
 use std::ffi::c_void;
-use std::time::Duration;
 
 /// How a kernel is launched.
 #[derive(Clone, Copy, Debug)]
@@ -12,10 +11,19 @@ pub struct Grid {
     /// The threads in a block, which has one dimension.
     pub threads: u32,
     /// The bytes of shared memory that a block has beyond the kernel's own arrays.
-    pub dynamic_shared_bytes: usize,
+    pub dynamic_shared_bytes: u32,
     /// Whether all blocks must be resident at once, so that they can wait for each other.
     pub is_cooperative: bool,
 }
+
+/// A driver's stream, event or function.
+#[derive(Clone, Copy)]
+pub struct Handle<T>(pub *mut T);
+
+// SAFETY: it is only an address, and drivers take their handles from any thread.
+unsafe impl<T> Send for Handle<T> {}
+// SAFETY: as above.
+unsafe impl<T> Sync for Handle<T> {}
 
 /// A thin layer over a vendor's runtime, for one opened device. Calls may come from any thread.
 ///
@@ -28,6 +36,8 @@ pub trait Driver: Sized + Send + Sync + 'static {
     const NAME: &'static str;
     /// How its compiler's C++ differs.
     const DIALECT: Dialect;
+    /// Whether [`set`](Self::set) takes more than one row.
+    const SETS_ROWS: bool;
     /// A handle to a stream.
     type Stream: Copy + Send + Sync;
     /// A handle to an event.
@@ -65,16 +75,16 @@ pub trait Driver: Sized + Send + Sync + 'static {
     unsafe fn record(&self, stream: Self::Stream, event: Self::Event) -> Result<()>;
     /// Holds back the stream's later work until an event, which may be another device's.
     unsafe fn follow(&self, stream: Self::Stream, event: Self::Event) -> Result<()>;
-    /// Whether the work before an event is still going on. It is not once the device is lost.
-    unsafe fn is_pending(&self, event: Self::Event) -> bool;
+    /// Whether the work before an event is still going on.
+    unsafe fn is_pending(&self, event: Self::Event) -> Result<bool>;
     /// Blocks until the work before an event is done.
     unsafe fn wait_for(&self, event: Self::Event) -> Result<()>;
-    /// The time between two timed events that are done, or zero if `end` came first.
-    unsafe fn elapsed(&self, start: Self::Event, end: Self::Event) -> Result<Duration>;
+    /// The time from one timed event to another, both done. It may be negative.
+    unsafe fn milliseconds(&self, start: Self::Event, end: Self::Event) -> Result<f32>;
 
     /// Allocates, in the stream's order. `bytes` is not zero.
     unsafe fn allocate(&self, stream: Self::Stream, bytes: usize) -> Result<Address>;
-    /// Frees, in the stream's order.
+    /// Frees, once the stream has done its work so far.
     unsafe fn free(&self, stream: Self::Stream, address: Address) -> Result<()>;
     /// Returns freed memory to the system.
     fn trim(&self) -> Result<()>;

@@ -20,8 +20,10 @@ pub const CPP: &str = "\
 struct Origin { u64 launch, check, block[4], thread[4]; };
 struct Report { u64 ready; Origin origin; u64 values[256]; };
 __device__ __noinline__ bool claim(u64* state, u64 launch) {
+  bool is_first = atomicExch(state, 1ull) == 0;
+  __threadfence();
   atomicExch(state + 1, launch);
-  return atomicExch(state, 1ull) == 0;
+  return is_first;
 }
 __device__ __noinline__ void publish(Report* report, const Origin origin) {
   report->origin = origin;

@@ -29,8 +29,10 @@ impl<D: Driver> RawStream<D> {
 
 impl<D: Driver> Fence for GpuFence<D> {
     fn is_passed(&self) -> bool {
+        // Memory is reused on the strength of this, so where the driver cannot tell, it waits. If that fails too, the device
+        // is lost and its work has ended.
         // SAFETY: the event is alive.
-        unsafe { !self.driver.is_pending(self.event) }
+        !unsafe { self.driver.is_pending(self.event) }.inspect_err(|_| _ = self.wait()).unwrap_or(false)
     }
 
     fn wait(&self) -> Result<()> {
@@ -41,7 +43,9 @@ impl<D: Driver> Fence for GpuFence<D> {
     fn since(&self, start: &dyn Fence) -> Result<Option<Duration>> {
         let start = <dyn Any>::downcast_ref::<Self>(start).filter(|start| ptr::eq(start.driver, self.driver));
         // SAFETY: both events are alive, and this device's.
-        start.map(|start| unsafe { self.driver.elapsed(start.event, self.event) }).transpose()
+        let milliseconds =
+            start.map(|start| unsafe { self.driver.milliseconds(start.event, self.event) }).transpose()?;
+        Ok(milliseconds.map(|time| Duration::try_from_secs_f64(f64::from(time) / 1e3).unwrap_or_default()))
     }
 }
 

@@ -28,12 +28,14 @@ impl<D: Driver> RawStream<D> {
             (0..pattern.len() * unit).all(|at| pattern[at % pattern.len()] == repeated[at % unit])
         };
         let rows = if let Some(unit) = units.clone().find(repeats) {
-            let rows = if to.row_pitch <= WIDEST_PITCH { height } else { 1 };
+            let rows = if D::SETS_ROWS && to.row_pitch <= WIDEST_PITCH { height } else { 1 };
             set(to, width, rows, &repeated[..unit]).map(|()| rows)?
         } else {
             let (size, count) = (pattern.len(), width / pattern.len());
-            let (unit, seeds) =
-                (units.find(|&unit| size.is_multiple_of(unit)).unwrap_or(1), count.min(MOST_SEEDS));
+            let (unit, seeds) = (
+                units.find(|&unit| size.is_multiple_of(unit)).unwrap_or(1),
+                if D::SETS_ROWS { count.min(MOST_SEEDS) } else { 1 },
+            );
             let from_byte = |at| Rows { address: to.address + at, ..*to };
             for (at, bytes) in (0..).step_by(unit).zip(pattern.chunks(unit)) {
                 set(&Rows { row_pitch: size, ..from_byte(at) }, unit, seeds, bytes)?;

@@ -1,7 +1,7 @@
 //! Compiles each kernel for the launches that it gets, and keeps the results.
 
 use crate::analysis::{Facts, walks_columns};
-use crate::cpp::SharedBytes;
+use crate::cpp::SharedArrays;
 use crate::launch::Geometry;
 use crate::{Dialect, Launch, cpp, faults};
 use guanaco_core::ir::{Builder, Program, Stmt, Word};
@@ -52,6 +52,7 @@ struct Compiled<F> {
     /// What holds whatever the arguments are.
     always: Facts,
     has_loops: bool,
+    shared: SharedArrays,
     variants: Mutex<Variants<F>>,
 }
 
@@ -84,8 +85,12 @@ impl<F: Copy> Kernels<F> {
         load: &dyn Fn(&str) -> Result<F>,
     ) -> Result<Selected<F>> {
         let kernel = self.compiled(code, launch)?;
-        let shared = SharedBytes::of(&kernel.program, &launch.words, launch.extents.count(Level::Threads));
-        within_limit(code, "bytes of shared memory", shared.total(), self.max_shared_bytes)?;
+        let (shared_bytes, dynamic_shared_bytes) = kernel.shared.total_and_dynamic(
+            &kernel.program,
+            &launch.words,
+            launch.extents.count(Level::Threads),
+        );
+        within_limit(code, "bytes of shared memory", shared_bytes, self.max_shared_bytes)?;
         let compile =
             |facts: &Facts| load(&cpp::source(&kernel.program, launch.geometry(), facts, self.dialect));
         let function = kernel.variant(launch, &compile)?;
@@ -93,7 +98,7 @@ impl<F: Copy> Kernels<F> {
             function,
             number: kernel.number,
             prints: !kernel.program.prints.is_empty(),
-            dynamic_shared_bytes: shared.dynamic,
+            dynamic_shared_bytes,
         })
     }
 
@@ -107,7 +112,7 @@ impl<F: Copy> Kernels<F> {
             let describe = code.describe.expect("a device that compiles kernels needs their IR");
             let (program, mut programs) = (Builder::build(code.name, dims, describe), lock(&self.programs));
             let needs = KernelNeeds {
-                static_shared_bytes: SharedBytes::fixed(&program),
+                static_shared_bytes: SharedArrays::of(&program, self.dialect).bytes(),
                 walks_columns: walks_columns(&program),
                 ..KernelNeeds::default()
             };
@@ -135,9 +140,10 @@ impl<F: Copy> Kernels<F> {
             Facts::of(&program, geometry, None),
             Variants { compiled: Vec::new(), general: None, last_analysed: None, repeated: None },
         );
-        let has_loops = program.body.iter().any(|stmt| stmt.contains(|stmt| matches!(stmt, Stmt::Loop(..))));
+        let has_loops = program.contains(|stmt| matches!(stmt, Stmt::Loop(..)));
+        let shared = SharedArrays::of(&program, self.dialect);
         let kernel =
-            Arc::new(Compiled { number, program, always, has_loops, variants: Mutex::new(variants) });
+            Arc::new(Compiled { number, program, always, has_loops, shared, variants: Mutex::new(variants) });
         by_launch.insert((code, geometry), Arc::clone(&kernel));
         Ok(kernel)
     }

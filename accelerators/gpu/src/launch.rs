@@ -4,6 +4,9 @@ use guanaco_core::{Extents, Level, MAX_DIMS};
 /// Both vendors allow this many blocks on a grid's second and third axes.
 const MOST_BLOCKS_ON_LATER_AXES: usize = 65_535;
 
+/// The blocks in a row of a folded grid. On AMD's GPUs an axis has fewer than 2³² threads.
+pub(crate) const FOLD: usize = 1 << 21;
+
 /// What one launch gives a kernel.
 #[derive(Clone, PartialEq)]
 pub struct Launch {
@@ -18,8 +21,8 @@ pub(crate) struct Geometry {
     pub threads: [usize; MAX_DIMS],
     /// Whether each thread has one element.
     pub single_elements: bool,
-    /// Whether the driver's grid is one long row, from which a block works out its position.
-    pub flat_grid: bool,
+    /// Whether the driver's grid just numbers the blocks, in rows of [`FOLD`], and each works out its position.
+    pub is_folded: bool,
     pub is_cooperative: bool,
 }
 
@@ -38,11 +41,13 @@ impl Launch {
 
     pub(crate) fn geometry(&self) -> Geometry {
         let Extents { dims, blocks, threads, is_cooperative, .. } = self.extents;
-        let flat_grid = dims > 3 || blocks[..dims - 1].iter().any(|&len| len > MOST_BLOCKS_ON_LATER_AXES);
+        let is_folded = dims > 3
+            || blocks[..dims - 1].iter().any(|&len| len > MOST_BLOCKS_ON_LATER_AXES)
+            || blocks[dims - 1] * self.extents.count(Level::Threads) > u32::MAX as usize;
         Geometry {
             threads,
             single_elements: self.extents.count(Level::Elems) == 1,
-            flat_grid,
+            is_folded,
             is_cooperative,
         }
     }
@@ -50,9 +55,21 @@ impl Launch {
     /// The driver's grid, whose first axis is the fastest.
     pub(crate) fn grid(&self) -> [u32; 3] {
         let Extents { dims, blocks, .. } = self.extents;
-        if self.geometry().flat_grid {
-            return [self.extents.count(Level::Blocks) as u32, 1, 1];
+        if self.geometry().is_folded {
+            let count = self.extents.count(Level::Blocks);
+            return [count.min(FOLD) as u32, count.div_ceil(FOLD) as u32, 1];
         }
         std::array::from_fn(|axis| if axis < dims { blocks[dims - 1 - axis] as u32 } else { 1 })
     }
+}
+
+#[test]
+fn no_axis_of_the_drivers_grid_has_2_to_the_32_threads() {
+    let grid = |blocks| {
+        let (blocks, threads, elems) = ([blocks, 1, 1, 1], [1024, 1, 1, 1], [1; MAX_DIMS]);
+        Launch::new(&Extents { dims: 1, blocks, threads, elems, is_cooperative: false }, &[]).grid()
+    };
+    assert_eq!(grid((1 << 22) - 1), [(1 << 22) - 1, 1, 1]);
+    assert_eq!(grid(1 << 22), [1 << 21, 2, 1]);
+    assert_eq!(grid(i32::MAX as usize), [1 << 21, 1024, 1]);
 }

@@ -1,6 +1,7 @@
 //! What guanaco's GPU accelerators share. Each adds a [`Dialect`] and a [`Driver`]. Depend on `guanaco` instead.
 
 mod analysis;
+mod compilations;
 mod cpp;
 mod device;
 mod disk_cache;
@@ -15,9 +16,9 @@ mod memory;
 mod raw_stream;
 mod stream;
 
+pub use compilations::Compilations;
 pub use cpp::{Dialect, ENTRY_POINT};
 pub use device::Gpu;
-pub use disk_cache::DiskCache;
-pub use driver::{Driver, Grid};
+pub use driver::{Driver, Grid, Handle};
 pub use kernels::{Kernels, Selected};
 pub use launch::Launch;

@@ -44,7 +44,7 @@ impl<D: Driver> Copies for RawStream<D> {
 
 impl<D: Driver> Drop for RawStream<D> {
     fn drop(&mut self) {
-        // SAFETY: it is idle, and not used again. An error has no one left to go to.
-        let _ = self.synchronize().and_then(|()| unsafe { self.driver.destroy_stream(self.handle) });
+        // SAFETY: it is idle or its device is lost, and it is not used again. An error has no one left to go to.
+        let _ = (self.synchronize(), unsafe { self.driver.destroy_stream(self.handle) });
     }
 }

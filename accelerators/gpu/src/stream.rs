@@ -40,7 +40,8 @@ impl<D: Driver> GpuStream<D> {
         // A narrow parameter is the low bytes of its word.
         let mut parameters: Vec<_> = words.iter_mut().map(|word| (&raw mut *word).cast()).collect();
         let threads = extents.count(Level::Threads) as u32;
-        let (dynamic_shared_bytes, is_cooperative) = (kernel.dynamic_shared_bytes, extents.is_cooperative);
+        let (dynamic_shared_bytes, is_cooperative) =
+            (kernel.dynamic_shared_bytes as u32, extents.is_cooperative);
         let grid = Grid { blocks, threads, dynamic_shared_bytes, is_cooperative };
         // SAFETY: these are the parameters that the generator declares, in its order.
         unsafe { self.raw.driver.launch(self.raw.handle, kernel.function, grid, &mut parameters) }

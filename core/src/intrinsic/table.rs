@@ -129,7 +129,7 @@ with_functions! {
     trailing_zeros(a) -> u32, Mixed { Int: a.trailing_zeros() => "a == 0 ? BITS : __ffsll((i64)a) - 1"; }
     reverse_bits(a) -> T, Mixed { Int: a.reverse_bits() => "__brevll(a) >> (64 - BITS)"; }
     swap_bytes(a) -> T, Mixed {
-        Int: a.swap_bytes() => "((u64)__byte_perm((u32)a, 0, 0x123) << 32 | __byte_perm((u32)((u64)a >> 32), 0, 0x123)) >> (64 - BITS)";
+        Int: a.swap_bytes() => "((u64)reverse_bytes(a) << 32 | reverse_bytes((u64)a >> 32)) >> (64 - BITS)";
     }
     rotate_left(a, b) -> T, Mixed {
         Int: a.rotate_left(b as u32) => "(U)a << (b & (BITS - 1)) | (U)(a & ONES) >> (-(U)b & (BITS - 1))";

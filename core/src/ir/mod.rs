@@ -88,6 +88,11 @@ impl Program {
         &self.values[value.0].1
     }
 
+    /// Whether any of its statements passes a test.
+    pub fn contains(&self, test: impl Fn(&Stmt) -> bool) -> bool {
+        self.body.iter().any(|stmt| stmt.contains(&test))
+    }
+
     /// A value's kind, if it is a primitive.
     pub fn kind(&self, value: ValueId) -> Option<Kind> {
         self.values[value.0].0.kind()

@@ -19,14 +19,26 @@ pub fn walks_columns(program: &Program) -> bool {
         matches!(program.memories[memory.0].space, Space::ReadOnly | Space::Writable)
             && (down[index.0], across[index.0]) == (Step::One, Step::Other)
     };
-    program.body.iter().any(|stmt| {
-        stmt.contains(|stmt| match *stmt {
-            Stmt::Store { memory, index, .. } => is_transposed(memory, index),
-            Stmt::Let(value) => {
-                matches!(*program.expr(value), Expr::Load(memory, index) if is_transposed(memory, index))
-            }
-            _ => false,
-        })
+    may_run(program, &program.body, &|stmt| match *stmt {
+        Stmt::Store { memory, index, .. } => is_transposed(memory, index),
+        Stmt::Let(value) => {
+            matches!(*program.expr(value), Expr::Load(memory, index) if is_transposed(memory, index))
+        }
+        _ => false,
+    })
+}
+
+/// Whether a statement passes the test, outside the arms that a constant rules out.
+fn may_run(program: &Program, stmts: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
+    stmts.iter().any(|stmt| match stmt {
+        Stmt::If { condition, then, otherwise } => {
+            [(then, 0), (otherwise, 1)].iter().any(|(arm, skipped_by)| {
+                !matches!(program.expr(*condition), Expr::Constant(bits) if bits == skipped_by)
+                    && may_run(program, arm, test)
+            })
+        }
+        Stmt::Loop(_, body) | Stmt::Block(_, body) => may_run(program, body, test),
+        other => test(other),
     })
 }
 

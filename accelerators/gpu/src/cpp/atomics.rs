@@ -1,5 +1,6 @@
 //! Atomics: the hardware's own where it means what ours does, and otherwise a loop of compare-and-swap.
 
+use super::Dialect;
 use super::types::{from_bits, scalar, to_bits};
 use guanaco_core::atomic::Update::{self, *};
 use guanaco_core::{Kind, Reach};
@@ -21,7 +22,7 @@ pub fn fence(reach: Reach) -> String {
 }
 
 /// In it, `T` is the number and `U` the unsigned integer of its size.
-pub fn definition(update: Update, reach: Reach, kind: Kind) -> String {
+pub fn definition(update: Update, reach: Reach, kind: Kind, dialect: Dialect) -> String {
     let (suffix, bits) = (suffix(reach), |value: &str| format!("(U){}", to_bits(kind, value)));
     let typed = |function: &str, operand: &str| format!("return {function}{suffix}(at, {operand});");
     let on_bits = |function: &str, operands: &str| {
@@ -35,32 +36,31 @@ pub fn definition(update: Update, reach: Reach, kind: Kind) -> String {
             bits(&format!("({new})")),
         )
     };
+    let has_all = reach != Reach::System || dialect.has_every_system_atomic;
+    let either = |own: String, new: &str| if has_all { own } else { by_loop(new) };
     let addend = if update == atomic_sub { "-a" } else { "a" };
+    let (add, sum) = (typed("atomicAdd", addend), format!("old + {addend}"));
     let body = match (update, kind) {
         // The hardware flushes a subnormal `f32` to zero. Beside an addend of 2⁻¹⁰⁰ or more, none counts or results.
         (atomic_add | atomic_sub, Kind::F32) => {
-            format!(
-                "if (fabs(a) >= 0x1p-100f) {} {}",
-                typed("atomicAdd", addend),
-                by_loop(&format!("old + {addend}"))
-            )
+            either(format!("if (fabs(a) >= 0x1p-100f) {add} {}", by_loop(&sum)), &sum)
         }
-        (atomic_add | atomic_sub, Kind::F64) => typed("atomicAdd", addend),
+        (atomic_add | atomic_sub, Kind::F64) => either(add, &sum),
         (atomic_add, _) => on_bits("atomicAdd", "(U)a"),
         (atomic_sub, _) => on_bits("atomicAdd", "(U)0 - (U)a"),
         (atomic_min, _) if kind.is_float() => by_loop("fmin(old, a)"),
         (atomic_max, _) if kind.is_float() => by_loop("fmax(old, a)"),
-        (atomic_min, _) => typed("atomicMin", "a"),
-        (atomic_max, _) => typed("atomicMax", "a"),
+        (atomic_min, _) => either(typed("atomicMin", "a"), "old < a ? old : a"),
+        (atomic_max, _) => either(typed("atomicMax", "a"), "old < a ? a : old"),
         (atomic_exchange, _) => on_bits("atomicExch", &bits("a")),
         (atomic_compare_exchange, _) => on_bits("atomicCAS", &format!("{}, {}", bits("a"), bits("b"))),
-        (atomic_increment, Kind::U32) => typed("atomicInc", "a"),
-        (atomic_decrement, Kind::U32) => typed("atomicDec", "a"),
+        (atomic_increment, Kind::U32) if has_all => typed("atomicInc", "a"),
+        (atomic_decrement, Kind::U32) if has_all => typed("atomicDec", "a"),
         (atomic_increment, _) => by_loop("old >= a ? (U)0 : (U)old + 1"),
         (atomic_decrement, _) => by_loop("old == 0 || old > a ? (U)a : (U)old - 1"),
-        (atomic_and, _) => on_bits("atomicAnd", "(U)a"),
-        (atomic_or, _) => on_bits("atomicOr", "(U)a"),
-        (atomic_xor, _) => on_bits("atomicXor", "(U)a"),
+        (atomic_and, _) => either(on_bits("atomicAnd", "(U)a"), "old & a"),
+        (atomic_or, _) => either(on_bits("atomicOr", "(U)a"), "old | a"),
+        (atomic_xor, _) => either(on_bits("atomicXor", "(U)a"), "old ^ a"),
         (atomic_load, _) => "return *(volatile T*)at;".into(),
     };
     let (name, ty) = (name(update, reach, kind), scalar(kind));

@@ -86,7 +86,7 @@ impl Printer<'_> {
             Expr::Ballot(condition) => self.ballot(*condition),
             Expr::IsWholeWarp => format!("{} == ALL_LANES", self.lanes()),
             Expr::Shuffle(shuffle, operands) => self.shuffle(*shuffle, *operands),
-            Expr::Count(condition) => format!("__syncthreads_count(v{})", condition.0),
+            Expr::Count(condition) => self.count("count", condition.0),
             Expr::Counter { value, .. } => format!("v{}", value.0),
         };
         format!("{name} = {computed};")
@@ -154,10 +154,10 @@ impl Printer<'_> {
     pub(super) fn position(&self, level: Level, axis: usize) -> String {
         let dims = self.program.dims;
         let number = match level {
-            Level::Blocks if !self.geometry.flat_grid => {
+            Level::Blocks if !self.geometry.is_folded => {
                 return format!("blockIdx.{}", ["x", "y", "z"][dims - 1 - axis]);
             }
-            Level::Blocks => "blockIdx.x",
+            Level::Blocks => "block",
             _ => "threadIdx.x",
         };
         let faster_axes: String =

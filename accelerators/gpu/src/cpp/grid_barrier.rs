@@ -17,9 +17,8 @@ __device__ __forceinline__ u64 count_block(u64* grid, u64 state, u32 blocks) {
   else if (waiting + ended == blocks) { __threadfence(); atomicAdd(grid, PASSED - waiting); }
   return now / PASSED;
 }
-__device__ __forceinline__ void sync_grid(u64* grid, Roll* roll, u32 blocks) {
-  __syncthreads();
-  bool leads = roll->threads == blockDim.x ? threadIdx.x == 0 : atomicExch(&roll->has_leader, 1u) == 0;
+__device__ __forceinline__ void sync_grid(u64* grid, Roll* roll, u32 blocks, bool is_whole) {
+  bool leads = is_whole ? threadIdx.x == 0 : atomicExch(&roll->has_leader, 1u) == 0;
   if (leads) {
     for (u64 passed = count_block(grid, WAITING, blocks); *(volatile u64*)grid / PASSED == passed;) {}
     __threadfence();
@@ -33,8 +32,6 @@ __device__ __forceinline__ void leave_grid(u64* grid, Roll* roll, u32 blocks) {
 }
 ";
 
-const ARGUMENTS: &str = "state + 2, &roll, gridDim.x * gridDim.y * gridDim.z";
-
 impl Printer<'_> {
     pub(super) fn waits_for_grid(&self) -> bool {
         self.program.waits_for_grid && self.geometry.is_cooperative
@@ -42,18 +39,36 @@ impl Printer<'_> {
 
     pub(super) fn join_grid(&mut self) {
         if self.waits_for_grid() {
-            self.line(
-                "__shared__ Roll roll; if (threadIdx.x == 0) roll = Roll{blockDim.x, 0}; __syncthreads();",
-            );
+            let threads = self.threads();
+            self.line(format!(
+                "__shared__ Roll roll; if (threadIdx.x == 0) roll = Roll{{{threads}, 0}}; __syncthreads();"
+            ));
         }
     }
 
+    fn grid_arguments(&self) -> String {
+        format!("state + 2, &roll, {}", self.blocks())
+    }
+
     pub(super) fn grid_barrier(&self) -> String {
-        if self.waits_for_grid() { format!("sync_grid({ARGUMENTS});") } else { String::new() }
+        if !self.waits_for_grid() {
+            return String::new();
+        }
+        // Where lanes run in step, a thread that has left is still on the roll.
+        let is_whole = if self.dialect.runs_lanes_in_step {
+            "false".into()
+        } else {
+            format!("roll.threads == {}", self.threads())
+        };
+        format!("__syncthreads(); sync_grid({}, {is_whole});", self.grid_arguments())
     }
 
     /// Ends the thread.
     pub(super) fn exit(&self) -> String {
-        if self.waits_for_grid() { format!("return leave_grid({ARGUMENTS});") } else { "return;".into() }
+        if self.waits_for_grid() {
+            format!("return leave_grid({});", self.grid_arguments())
+        } else {
+            "return;".into()
+        }
     }
 }

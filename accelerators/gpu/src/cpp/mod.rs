@@ -8,14 +8,15 @@ mod expr;
 mod grid_barrier;
 mod shared;
 mod stmt;
+mod tally;
 mod types;
 mod warps;
 
 pub use dialect::Dialect;
-pub use shared::SharedBytes;
+pub use shared::SharedArrays;
 
 use crate::analysis::Facts;
-use crate::launch::Geometry;
+use crate::launch::{FOLD, Geometry};
 use crate::{faults, log};
 use guanaco_core::atomic::Update;
 use guanaco_core::intrinsic::Op;
@@ -31,6 +32,9 @@ struct Printer<'a> {
     program: &'a Program,
     geometry: Geometry,
     facts: &'a Facts,
+    dialect: Dialect,
+    /// Whether a thread claims the report where it faults. See [`stmt::must_claim_at_once`].
+    claims_at_once: bool,
     types: Types,
     intrinsics: BTreeSet<(Op, Kind)>,
     atomics: BTreeSet<(Update, Reach, Kind)>,
@@ -44,6 +48,8 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
         program,
         geometry,
         facts,
+        dialect,
+        claims_at_once: stmt::must_claim_at_once(program, dialect),
         types: Types::default(),
         intrinsics: BTreeSet::new(),
         atomics: BTreeSet::new(),
@@ -52,14 +58,16 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
         depth: 1,
     };
     printer.declarations();
+    printer.leave_spare_blocks();
     printer.tables();
     printer.shared_arrays();
     printer.join_grid();
+    let tally = tally::is_needed(program, dialect).then(|| printer.start_tally()).map_or("", |()| tally::CPP);
     printer.follow_warps();
     printer.stmts(&program.body);
     printer.epilogue();
 
-    let Dialect { register_32, register_64, f16_conversions, warps } = dialect;
+    let prelude = dialect.prelude;
     let (aliases, halves, structs, fault) =
         (types::ALIASES, types::HALVES, &printer.types.declarations, faults::CPP);
     let log = if program.prints.is_empty() { String::new() } else { log::cpp() };
@@ -68,20 +76,23 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
     let atomics: String = printer
         .atomics
         .iter()
-        .map(|&(update, reach, kind)| atomics::definition(update, reach, kind))
+        .map(|&(update, reach, kind)| atomics::definition(update, reach, kind, dialect))
         .collect();
     let (shuffles, grid) = (warps::CPP, if printer.waits_for_grid() { grid_barrier::CPP } else { "" });
     let (name, threads, parameters, body) =
         (ENTRY_POINT.to_string_lossy(), printer.threads(), printer.parameters(), &printer.body);
-    // `once` hides where an integer came from, so that a racing store cannot change it between check and use.
+    // `once` hides where an integer came from, so that a racing store cannot change it between check and use. In the
+    // namespace, our names hide any that a compiler declares unasked.
     format!(
-        r#"{aliases}{f16_conversions}{halves}{warps}{shuffles}{grid}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
-  if (sizeof(T) == 8) {{ u64 bits = value; asm("" : "{register_64}"(bits)); return (T)bits; }}
-  u32 bits = value; asm("" : "{register_32}"(bits)); return (T)bits;
+        r#"namespace guanaco {{
+{aliases}{prelude}{halves}{shuffles}{grid}{tally}{structs}{fault}{log}template <class T> __device__ __forceinline__ T once(T value) {{
+  if (sizeof(T) == 8) {{ u64 bits = value; hide(bits); return (T)bits; }}
+  u32 bits = value; hide(bits); return (T)bits;
 }}
 {intrinsics}{atomics}
 extern "C" __global__ void __launch_bounds__({threads}) {name}({parameters}) {{
 {body}}}
+}}
 "#
     )
 }
@@ -138,12 +149,26 @@ impl Printer<'_> {
             .map(|it| ('v', it));
         let variables =
             self.program.variables.iter().zip(&self.facts.small_variables).enumerate().map(|it| ('x', it));
-        let mut line = String::from("u32 check;");
+        let mut line = String::from("u32 check; bool is_first = false;");
         line.extend((0..self.detail_count()).map(|at| format!(" u64 d{at} = 0;")));
         for (letter, (at, (ty, &is_small))) in values.chain(variables) {
             line += &format!(" {} {letter}{at};", if is_small { "int".into() } else { self.types.name(ty) });
         }
         self.line(line);
+    }
+
+    fn blocks(&self) -> String {
+        Vec::from_iter((0..self.program.dims).map(|axis| format!("blocks{axis}"))).join(" * ")
+    }
+
+    /// The last row of a folded grid may reach past its end.
+    fn leave_spare_blocks(&mut self) {
+        if self.geometry.is_folded {
+            self.line(format!(
+                "const u32 block = blockIdx.y * {FOLD} + blockIdx.x; if (block >= {}) return;",
+                self.blocks()
+            ));
+        }
     }
 
     fn tables(&mut self) {
@@ -170,8 +195,9 @@ impl Printer<'_> {
             let (block, thread) = (position(Level::Blocks), position(Level::Threads));
             let details: String =
                 (0..self.detail_count()).map(|at| format!("report->values[{at}] = d{at}; ")).collect();
+            let is_first = if self.claims_at_once { "is_first" } else { "claim(state, launch)" };
             self.line(format!(
-                "failed: if (claim(state, launch)) {{ {details}publish(report, {{launch, check, {{{block}}}, {{{thread}}}}}); }} {}", self.exit()
+                "failed: if ({is_first}) {{ {details}publish(report, {{launch, check, {{{block}}}, {{{thread}}}}}); }} {}", self.exit()
             ));
         }
     }

@@ -2,7 +2,7 @@
 //! are more than a kernel may declare.
 
 use super::types::{constant, scalar};
-use super::{Printer, grid_barrier};
+use super::{Dialect, Printer, grid_barrier, tally};
 use guanaco_core::SHARED_ALIGNMENT as ALIGNMENT;
 use guanaco_core::ir::{Program, Space};
 
@@ -12,17 +12,35 @@ fn aligned(bytes: usize) -> usize {
     bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX)
 }
 
-/// The bytes of a kernel's shared arrays.
+/// The bytes of a kernel's shared arrays that do not depend on a launch.
 #[derive(Clone, Copy)]
-pub struct SharedBytes {
-    /// Those that its code declares.
-    pub declared: usize,
-    /// Those that a launch must ask for.
-    pub dynamic: usize,
+pub struct SharedArrays {
+    /// Of those that the generator adds.
+    own: usize,
+    fixed: usize,
 }
 
-impl SharedBytes {
-    pub fn of(program: &Program, words: &[u64], threads: usize) -> Self {
+impl SharedArrays {
+    pub fn of(program: &Program, dialect: Dialect) -> Self {
+        let bytes =
+            |space: Space| if let Space::Shared { bytes } = space { aligned(bytes.max(1)) } else { 0 };
+        Self {
+            own: usize::from(program.waits_for_grid) * grid_barrier::SHARED_BYTES
+                + usize::from(tally::is_needed(program, dialect)) * tally::SHARED_BYTES,
+            fixed: program.memories.iter().map(|memory| bytes(memory.space)).fold(0, usize::saturating_add),
+        }
+    }
+
+    pub fn bytes(self) -> usize {
+        self.fixed.saturating_add(self.own)
+    }
+
+    fn can_be_declared(self) -> bool {
+        self.bytes() <= MOST_DECLARED_BYTES
+    }
+
+    /// With the arrays that a launch sizes: all the bytes, and those of them that the launch must ask for.
+    pub fn total_and_dynamic(self, program: &Program, words: &[u64], threads: usize) -> (usize, usize) {
         let sized = |space: Space| match space {
             Space::SizedAtLaunch { word, element_bytes } => {
                 let len = words[word + 1].saturating_mul(threads as u64).saturating_add(words[word]);
@@ -31,41 +49,16 @@ impl SharedBytes {
             _ => 0,
         };
         let sized = program.memories.iter().map(|memory| sized(memory.space)).fold(0, usize::saturating_add);
-        let (own, fixed) = (own_bytes(program), fixed_bytes(program));
-        if can_declare(program) {
-            Self { declared: own + fixed, dynamic: sized }
-        } else {
-            Self { declared: own, dynamic: fixed.saturating_add(sized) }
-        }
+        let undeclared = if self.can_be_declared() { 0 } else { self.fixed };
+        (self.bytes().saturating_add(sized), undeclared.saturating_add(sized))
     }
-
-    /// Those that do not depend on a launch's arguments.
-    pub fn fixed(program: &Program) -> usize {
-        fixed_bytes(program).saturating_add(own_bytes(program))
-    }
-
-    pub fn total(self) -> usize {
-        self.declared.saturating_add(self.dynamic)
-    }
-}
-
-fn own_bytes(program: &Program) -> usize {
-    if program.waits_for_grid { grid_barrier::SHARED_BYTES } else { 0 }
-}
-
-fn can_declare(program: &Program) -> bool {
-    fixed_bytes(program) <= MOST_DECLARED_BYTES - own_bytes(program)
-}
-
-fn fixed_bytes(program: &Program) -> usize {
-    let bytes = |space: Space| if let Space::Shared { bytes } = space { aligned(bytes.max(1)) } else { 0 };
-    program.memories.iter().map(|memory| bytes(memory.space)).fold(0, usize::saturating_add)
 }
 
 impl Printer<'_> {
     /// Declares and zeroes them.
     pub(super) fn shared_arrays(&mut self) {
-        let (threads, can_declare) = (self.threads(), can_declare(self.program));
+        let (threads, can_declare) =
+            (self.threads(), SharedArrays::of(self.program, self.dialect).can_be_declared());
         let (mut offset, mut has_any) = (String::new(), false);
         for (at, memory) in self.program.memories.iter().enumerate() {
             let bytes = match memory.space {

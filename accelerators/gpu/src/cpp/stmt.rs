@@ -1,7 +1,26 @@
 //! Control flow, checks and barriers.
 
-use super::{Printer, atomics};
-use guanaco_core::ir::{CheckId, Expr, Stmt};
+use super::{Dialect, Printer, atomics};
+use guanaco_core::ir::{CheckId, Expr, Program, Stmt};
+
+/// Where lanes run in step, a thread that faults gets to its report only as its warp ends. Meanwhile others could wait
+/// for it for ever, or fault for want of it and be reported in its place, if threads work together at all.
+pub fn must_claim_at_once(program: &Program, dialect: Dialect) -> bool {
+    dialect.runs_lanes_in_step
+        && program.contains(|stmt| matches!(stmt, Stmt::Vote { .. }) || meets_others(program, stmt))
+}
+
+fn meets_others(program: &Program, stmt: &Stmt) -> bool {
+    match stmt {
+        Stmt::Let(value) => {
+            matches!(
+                program.expr(*value),
+                Expr::Atomic { .. } | Expr::Count(_) | Expr::Ballot(_) | Expr::Shuffle(..)
+            )
+        }
+        other => matches!(other, Stmt::Barrier | Stmt::WarpBarrier | Stmt::GridBarrier),
+    }
+}
 
 impl Printer<'_> {
     pub(super) fn stmts(&mut self, stmts: &[Stmt]) {
@@ -30,7 +49,7 @@ impl Printer<'_> {
             Stmt::Print(id) => self.print(*id),
             // Where some vote yes, those that vote no fault. The rest then agree.
             Stmt::Vote { id, condition } => {
-                self.fail_if(&format!("__syncthreads_or(v{0}) && !v{0}", condition.0), *id)
+                self.fail_if(&format!("{} && !v{}", self.count("or", condition.0), condition.0), *id)
             }
             Stmt::Barrier => "__syncthreads();".into(),
             Stmt::WarpBarrier => format!("sync_warp({});", self.lanes()),
@@ -76,7 +95,15 @@ impl Printer<'_> {
     fn fail_if(&self, failed: &str, check: CheckId) -> String {
         let values = self.program.checks[check.0].1.values.iter().enumerate();
         let details: String = values.map(|(at, value)| format!("d{at} = {}; ", self.bits(*value))).collect();
-        format!("if (__builtin_expect({failed}, 0)) {{ check = {}; {details}goto failed; }}", check.0)
+        let leave = |failed| {
+            format!("if (__builtin_expect({failed}, 0)) {{ check = {}; {details}goto failed; }}", check.0)
+        };
+        if !self.claims_at_once {
+            return leave(failed);
+        }
+        // `once` keeps the optimiser from making the two branches one.
+        let claim = "if (__builtin_expect(once(fails), 0)) is_first = claim(state, launch);";
+        format!("{{ bool fails = {failed}; {claim} {} }}", leave("fails"))
     }
 
     fn print(&self, id: usize) -> String {
@@ -93,21 +120,14 @@ impl Printer<'_> {
     /// if it is counted, or if nothing in it decides by what other threads write.
     fn may_await_the_faulted(&self, body: &[Stmt]) -> bool {
         let is_counter = |stmt: &Stmt| matches!(stmt, Stmt::Let(value) if matches!(self.program.expr(*value), Expr::Counter { .. }));
-        let (mut waits, mut decides) = (false, false);
-        body.iter().for_each(|stmt| {
-            stmt.walk(&mut |stmt| match stmt {
-                Stmt::Barrier | Stmt::WarpBarrier | Stmt::GridBarrier => waits = true,
-                Stmt::Let(value) => match self.program.expr(*value) {
-                    Expr::Atomic { .. } | Expr::Count(_) => (waits, decides) = (true, true),
-                    Expr::Ballot(_) | Expr::Shuffle(..) => waits = true,
-                    _ => {}
-                },
-                Stmt::Return => decides = true,
-                Stmt::If { .. } => decides |= self.parts_lanes(stmt),
-                Stmt::Vote { id, .. } => decides |= !self.facts.needless[id.0],
-                _ => {}
-            });
-        });
-        waits && decides && !body.iter().any(is_counter)
+        let decides = |stmt: &Stmt| match stmt {
+            Stmt::Let(value) => matches!(self.program.expr(*value), Expr::Atomic { .. } | Expr::Count(_)),
+            Stmt::If { .. } => self.parts_lanes(stmt),
+            Stmt::Vote { id, .. } => !self.facts.needless[id.0],
+            other => matches!(other, Stmt::Return),
+        };
+        body.iter().any(|stmt| stmt.contains(|stmt| meets_others(self.program, stmt)))
+            && body.iter().any(|stmt| stmt.contains(decides))
+            && !body.iter().any(is_counter)
     }
 }

@@ -1,0 +1,11 @@
+__device__ __forceinline__ void hide(u32& bits) { asm("" : "+r"(bits)); }
+__device__ __forceinline__ void hide(u64& bits) { asm("" : "+l"(bits)); }
+__device__ __forceinline__ f32 widen(u16 bits) { f32 value; asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits)); return value; }
+__device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); return bits; }
+__device__ __forceinline__ u32 reverse_bytes(u32 a) { return __byte_perm(a, 0, 0x123); }
+
+const u32 WARP = 32;
+typedef u32 Lanes;
+__device__ __forceinline__ Lanes ballot(Lanes lanes, bool holds) { return __ballot_sync(lanes, holds); }
+__device__ __forceinline__ u32 shuffle_bits(Lanes lanes, u32 bits, u32 lane) { return __shfl_sync(lanes, bits, lane); }
+__device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
