@@ -1,5 +1,7 @@
 //! The one place that lists the accelerators.
 
+#[cfg(feature = "hip")]
+use crate::Hip;
 use crate::{Checked, Cuda, Device, Error, Properties, Result, Serial, Threaded};
 use guanaco_core::backend::Backend;
 use guanaco_core::kernel::Needs;
@@ -10,7 +12,7 @@ macro_rules! accelerators {
     ($($device:ident $name:literal),*) => {
         /// A device that is chosen at run time: `"cuda:0".parse()`, or [`default_device`](crate::default_device).
         ///
-        /// The names are `serial`, `threaded`, `checked` and `cuda`, each with an optional `:ordinal`.
+        /// The names are `serial`, `threaded`, `checked`, `cuda` and `hip`, each with an optional `:ordinal`.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum AnyDevice {
@@ -27,7 +29,8 @@ macro_rules! accelerators {
             fn named(accelerator: &str, ordinal: usize) -> Option<Result<Self>> {
                 match accelerator {
                     $($name => Some($device::open(ordinal).map(Self::from)),)*
-                    _ => None,
+                    _ => (accelerator == "hip")
+                        .then(|| Err(Error::NoDevice { name: format!("hip:{ordinal}"), reason: WITHOUT_HIP.into() })),
                 }
             }
         }
@@ -64,12 +67,18 @@ macro_rules! accelerators {
     };
 }
 
+#[cfg(feature = "hip")]
+accelerators!(Serial "serial", Threaded "threaded", Checked "checked", Cuda "cuda", Hip "hip");
+#[cfg(not(feature = "hip"))]
 accelerators!(Serial "serial", Threaded "threaded", Checked "checked", Cuda "cuda");
+
+const WITHOUT_HIP: &str = "this program was built without guanaco's feature `hip`. Turn it on: `--features hip` within \
+    guanaco, or `cargo add guanaco --features hip` in a crate that uses it";
 
 impl AnyDevice {
     /// The first GPU, without opening any other.
     pub(crate) fn first_gpu() -> Option<Self> {
-        Cuda::open(0).ok().map(Self::from)
+        ["cuda", "hip"].into_iter().find_map(|accelerator| Self::named(accelerator, 0)?.ok())
     }
 }
 
@@ -83,7 +92,7 @@ impl FromStr for AnyDevice {
         device.unwrap_or_else(|| {
             Err(Error::UnknownDevice {
                 name: name.into(),
-                known: "serial, threaded, checked, cuda or cuda:N",
+                known: "serial, threaded, checked, cuda, cuda:N, hip or hip:N",
             })
         })
     }

@@ -22,10 +22,14 @@ pub use guanaco_core::{
 };
 pub use guanaco_cpu::{Checked, InstructionSet, Serial, Threaded};
 pub use guanaco_cuda::Cuda;
+#[cfg(feature = "hip")]
+pub use guanaco_hip::Hip;
 pub use guanaco_macros::{Arguments, Value, device, kernel};
 
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
+    #[cfg(feature = "hip")]
+    pub use crate::Hip;
     pub use crate::{
         Acc, AnyDevice, Arguments, Block, BlockShape, Blocks, Buffer, Checked, Cuda, Device, Dim, Element,
         Elems, Grid, Index, Integer, Number, Queue, Real, Region, Request, Serial, Shared, System, Thread,

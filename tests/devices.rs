@@ -13,18 +13,27 @@ fn doubles<D: Device>(device: &D) -> Result<()> {
     Ok(())
 }
 
+fn amd_gpus() -> usize {
+    cfg_select! {
+        feature = "hip" => Hip::all().len(),
+        _ => 0,
+    }
+}
+
 #[test]
 fn each_type_is_a_device() -> Result<()> {
     doubles(&Serial::open(0)?)?;
     doubles(&Threaded::open(0)?)?;
     doubles(&Checked::open(0)?)?;
     Cuda::all().iter().try_for_each(doubles)?;
+    #[cfg(feature = "hip")]
+    Hip::all().iter().try_for_each(doubles)?;
     AnyDevice::all().iter().try_for_each(doubles)
 }
 
 #[test]
 fn a_device_displays_as_its_name() -> Result<()> {
-    assert_eq!(AnyDevice::all().len(), 3 + Cuda::all().len());
+    assert_eq!(AnyDevice::all().len(), 3 + Cuda::all().len() + amd_gpus());
     for device in AnyDevice::all() {
         assert_eq!(device.to_string().parse::<AnyDevice>()?, device);
     }
@@ -37,9 +46,20 @@ fn bad_names_are_explained() {
     for name in ["", "gpu", "cuda:", "cuda:x", "serial:-1"] {
         assert!(matches!(name.parse::<AnyDevice>(), Err(Error::UnknownDevice { .. })), "{name}");
     }
-    for name in ["serial:1", "cuda:4096"] {
+    for name in ["serial:1", "cuda:4096", "hip:4096"] {
         assert!(matches!(name.parse::<AnyDevice>(), Err(Error::NoDevice { name: said, .. }) if said == name));
     }
+}
+
+#[test]
+fn a_missing_amd_gpu_is_explained() {
+    let said = format!("hip:{}", amd_gpus()).parse::<AnyDevice>().unwrap_err().to_string();
+    let expected = match amd_gpus() {
+        _ if cfg!(not(feature = "hip")) => "--features hip".into(),
+        0 => "ROCm finds no AMD GPU".into(),
+        count => format!("ROCm lists {count} device(s)"),
+    };
+    assert!(said.contains(&expected), "{said}");
 }
 
 /// Changing this process's environment would race with other tests, so the test runs itself again with each value.
@@ -50,10 +70,9 @@ fn the_default_device_follows_the_environment() {
             guanaco::default_device().map_or_else(|error| error.to_string(), |device| device.to_string());
         return assert!(got.starts_with(&expected), "{got}");
     }
-    let has_gpu = AnyDevice::all().iter().any(|device| device.properties().kind == DeviceKind::Gpu);
-    for (value, expected) in
-        [("serial", "serial"), ("", if has_gpu { "cuda:0" } else { "threaded" }), ("typo", "`typo` is not")]
-    {
+    let first_gpu = AnyDevice::all().into_iter().find(|device| device.properties().kind == DeviceKind::Gpu);
+    let usual = first_gpu.map_or("threaded".into(), |gpu| gpu.to_string());
+    for (value, expected) in [("serial", "serial"), ("", &usual), ("typo", "`typo` is not")] {
         let mut again = Command::new(std::env::current_exe().unwrap());
         let ran = again
             .arg("the_default_device")

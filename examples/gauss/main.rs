@@ -25,7 +25,7 @@ struct Options {
     #[arg(long, value_name = "FILE", requires = "file")]
     rhs: Option<PathBuf>,
 
-    /// serial, threaded, checked, cuda or cuda:N [default: $GUANACO_DEVICE, else a GPU, else threaded]
+    /// serial, threaded, checked, cuda, hip, or one with a number, as cuda:1 [default: $GUANACO_DEVICE, else a GPU, else threaded]
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
 

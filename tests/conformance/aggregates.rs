@@ -106,7 +106,7 @@ fn a_large_local_fits_every_stack(queue: &TestQueue) -> Result<()> {
     let (division, expected) = (blocks_of(8, 5), each(40, |g| if g == 2 { 6.0 } else { 2.0 }));
     assert_eq!(output(queue, 40, |out| queue.launch(division, large_local::<_, false>(out)))?, expected);
     // A GPU reserves locals for every thread that it can hold, and two of these outgrow a small card.
-    if !queue.device().to_string().starts_with("cuda") {
+    if queue.device().properties().kind == guanaco::DeviceKind::Cpu {
         assert_eq!(output(queue, 40, |out| queue.launch(division, large_local::<_, true>(out)))?, expected);
     }
     Ok(())

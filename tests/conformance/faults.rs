@@ -122,6 +122,25 @@ fn nothing_hangs_on_a_thread_that_faulted(queue: &TestQueue) -> Result<()> {
     queue.wait()
 }
 
+/// Without what one thread was to write, every other faults too.
+#[kernel]
+fn divide_by_what_was_written<A: Acc<Dim = U1>>(acc: &A, out: &mut [u32], input: &[u32]) {
+    let mut divisor = acc.shared::<u32, 1>();
+    if acc.thread_idx() == 40 {
+        divisor[0] = input[7];
+    }
+    acc.sync_block();
+    out[acc.thread_idx()] = 100 / divisor[0];
+}
+
+fn the_first_fault_is_the_one_reported(queue: &TestQueue) -> Result<()> {
+    let (mut out, input) = (queue.zeros(200)?, queue.zeros(7)?);
+    let fault =
+        fault_of(queue, queue.launch(blocks_of(1, 200), divide_by_what_was_written(&mut out, &input)));
+    assert_eq!((fault.cause, fault.thread), (Cause::OutOfRange { index: 7, len: 7 }, vec![40]));
+    Ok(())
+}
+
 fn a_download_reports_an_earlier_fault(queue: &TestQueue) -> Result<()> {
     let (mut out, empty) = (queue.zeros(4)?, queue.zeros(0)?);
     let outcome =
@@ -151,6 +170,7 @@ conformance!(
     an_index_below_zero,
     each_cause,
     nothing_hangs_on_a_thread_that_faulted,
+    the_first_fault_is_the_one_reported,
     a_download_reports_an_earlier_fault,
     too_much_shared_memory,
 );

@@ -14,7 +14,7 @@ pub const BLOCK_SIZES: [usize; 5] = [1, 3, 37, 256, 1024];
 macro_rules! conformance {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
-            conformance!(@on $test: serial threaded checked cuda nvrtc);
+            conformance!(@on $test: serial threaded checked cuda hip nvrtc);
         }
     )*};
     (@on $test:ident: $($device:ident)*) => {$(
@@ -35,15 +35,29 @@ pub fn run(name: &'static str, test: fn(&TestQueue) -> Result<()>) -> Result<()>
                 .collect())
         }
         "nvrtc" => Tested::compiling(Serial::open(0)?.into()).map(|device| vec![device]),
-        _ => name.parse().map(|device| vec![Tested::plain(device)]).map_err(|error: Error| error.to_string()),
+        _ => one_of_each_model(name).map_err(|error| error.to_string()),
     };
     match devices {
-        Ok(devices) => devices.iter().try_for_each(|device| test(&Queue::new(device)?)),
+        Ok(devices) => devices.iter().try_for_each(|device| {
+            // The test runner shows it if the test fails.
+            println!("on {device}: {}", device.properties().model);
+            test(&Queue::new(device)?)
+        }),
         Err(reason) => {
             skip(name, &reason);
             Ok(())
         }
     }
+}
+
+fn one_of_each_model(accelerator: &str) -> Result<Vec<Tested>> {
+    let mut devices = vec![accelerator.parse::<AnyDevice>()?];
+    for device in (1..).map_while(|ordinal| format!("{accelerator}:{ordinal}").parse::<AnyDevice>().ok()) {
+        if devices.iter().all(|known| known.properties().model != device.properties().model) {
+            devices.push(device);
+        }
+    }
+    Ok(devices.into_iter().map(Tested::plain).collect())
 }
 
 pub fn skip(device: &'static str, reason: &str) {

@@ -100,6 +100,30 @@ fn more_rows_of_blocks_than_a_gpu_axis_has(queue: &TestQueue) -> Result<()> {
 }
 
 #[kernel]
+fn count_blocks<A: Acc<Dim = U2>>(acc: &A, count_and_last: &mut [u64]) {
+    let block = acc.block_idx() as u64;
+    if acc.once_per_block() {
+        acc.atomic_add(&mut count_and_last[0], 1);
+        acc.atomic_max(&mut count_and_last[1], block);
+    }
+}
+
+/// An AMD GPU takes fewer than 2³² threads on an axis, so a grid this large is folded. A CPU has no such case.
+fn a_grid_of_several_folds(queue: &TestQueue) -> Result<()> {
+    let about = queue.device().properties();
+    let blocks = if about.kind == guanaco::DeviceKind::Gpu { (1 << 22) + 3 } else { 3 };
+    // Only real hardware gets through so many threads.
+    let threads = if about.multiprocessors >= 16 { 1024 } else { 1 };
+    for division in
+        [WorkDiv::new([blocks, 1], [1, 1], [1, 1]), WorkDiv::new([1, blocks], [1, threads], [1, 1])]
+    {
+        let got = output(queue, 2, |out| queue.launch(division, count_blocks(out)))?;
+        assert_eq!(got, [blocks as u64, blocks as u64 - 1]);
+    }
+    Ok(())
+}
+
+#[kernel]
 fn visit<A: Acc<I>, I: Index, T: Real>(acc: &A, visits: &mut [T], n: I) {
     for i in acc.elements(n) {
         visits[i] += T::of(i + I::of(1)) * T::of(2.0);
@@ -201,6 +225,7 @@ conformance!(
     one_dimension,
     more_dimensions,
     more_rows_of_blocks_than_a_gpu_axis_has,
+    a_grid_of_several_folds,
     elements_cover_each_index_once,
     elements_come_in_runs,
     a_stride_does_not_wrap,

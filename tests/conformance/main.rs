@@ -1,7 +1,7 @@
 //! One suite, run on every accelerator. Each test is listed once for each: `control::loops::cuda`.
 //!
-//! A test whose device is missing says so and passes, unless `GUANACO_REQUIRE` names that device: `cuda`, `nvrtc`
-//! or both. `nvrtc` needs no GPU: it runs the test on `serial`, and compiles each launch with NVRTC too.
+//! A test whose device is missing says so and passes, unless `GUANACO_REQUIRE` names that device: any of `cuda`,
+//! `hip` and `nvrtc`. `nvrtc` needs no GPU: it runs the test on `serial`, and compiles each launch with NVRTC too.
 
 #[macro_use]
 mod harness;

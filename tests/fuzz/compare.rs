@@ -2,6 +2,7 @@
 
 use guanaco::prelude::*;
 use guanaco::{Cause, Error, InstructionSet, Result};
+use std::cell::LazyCell;
 
 /// Each thread owns this many elements of each output.
 const ROW: usize = 48;
@@ -33,7 +34,7 @@ fn outcome(device: &AnyDevice, launch: Launch, division: WorkDiv<U2>, n: usize) 
 }
 
 pub fn all(kernels: &[(u64, Launch)]) {
-    let (oracle, serial) = (AnyDevice::from(Checked::open(0).unwrap()), Serial::open(0).unwrap());
+    let serial = Serial::open(0).unwrap();
     let mut devices: Vec<(String, AnyDevice)> = InstructionSet::available().into_iter().map(|set| (format!("{set:?}"), serial.limited_to(set).into())).collect();
     // In a debug build, only a device that is limited runs lane code. `serial` itself then runs the scalar body.
     devices.push(("threaded".into(), Threaded::open(0).unwrap().limited_to(InstructionSet::Avx512).into()));
@@ -44,13 +45,14 @@ pub fn all(kernels: &[(u64, Launch)]) {
         for round in 0..3 {
             let pick = seed as usize + round * 3;
             let (division, n) = (WorkDiv::new([1, 2], blocks[pick % blocks.len()], [1, 1 + pick % 2 * 6]), [5, 19, 0, 40][pick % 4]);
-            let expected = outcome(&oracle, launch, division, n);
-            (runs, faults) = (runs + 1, faults + usize::from(expected == Ok(None)));
+            let oracle = |warp_size| outcome(&Checked::open(0)?.with_warp_size(warp_size)?.into(), launch, division, n);
+            let (narrow, wide) = (oracle(32), LazyCell::new(|| oracle(64)));
+            (runs, faults) = (runs + 1, faults + usize::from(narrow == Ok(None)));
             for (name, device) in &devices {
-                let got = outcome(device, launch, division, n);
-                if got != expected || got.is_err() {
+                let (got, expected) = (outcome(device, launch, division, n), if device.properties().warp_size == 32 { &narrow } else { &*wide });
+                if got != *expected || got.is_err() {
                     let brief = |outcome: &Result<Option<Vec<u64>>>| format!("{:?}", outcome.as_ref().map(|bits| bits.as_ref().map(Vec::len)));
-                    println!("seed {seed}, {division}, n = {n}: {name} gives {}, and checked {}", brief(&got), brief(&expected));
+                    println!("seed {seed}, {division}, n = {n}: {name} gives {}, and checked {}", brief(&got), brief(expected));
                     findings += 1;
                 }
             }

@@ -3,7 +3,7 @@
 use super::kernels::*;
 use crate::harness::*;
 use guanaco::Result;
-use guanaco_cuda::Compiler;
+use guanaco_gpu::Compilations;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, fs};
@@ -15,7 +15,7 @@ fn launch_and_count(queue: &TestQueue) -> Result<()> {
         queue.launch(blocks_of(64, 256), add(out, 2))
     })?;
     assert_eq!(got, [3; 1 << 14]);
-    println!("compiled {} times.", Compiler::compilations());
+    println!("compiled {} times.", Compilations::count());
     Ok(())
 }
 
@@ -55,6 +55,11 @@ fn a_second_process_compiles_nothing(device: &'static str) -> Result<()> {
 #[test]
 fn on_cuda() -> Result<()> {
     a_second_process_compiles_nothing("cuda")
+}
+
+#[test]
+fn on_hip() -> Result<()> {
+    a_second_process_compiles_nothing("hip")
 }
 
 #[test]

@@ -22,6 +22,11 @@ fn documented(heading: &str, function: &Function, column: usize) -> f64 {
     row.split('|').nth(2 + column).and_then(|cell| cell.trim().parse().ok()).expect(row)
 }
 
+/// AMD's functions have not been measured on hardware. Those that are not exact get a margin over the H100's.
+fn with_margin(queue: &TestQueue, bound: f64) -> f64 {
+    if queue.device().to_string().starts_with("hip") && bound > 0.0 { bound + 2.0 } else { bound }
+}
+
 fn is_gpu(queue: &TestQueue) -> bool {
     queue.device().properties().kind == DeviceKind::Gpu
 }
@@ -50,7 +55,7 @@ fn each_is_within_its_bound(queue: &TestQueue) -> Result<()> {
             let bound = documented("## Accuracy", function, column + 2 * usize::from(is_gpu(queue)));
             for samples in [Samples::<T>::everywhere(function, SAMPLES, 1), Samples::usual(function, 64, 1)] {
                 let got = results(queue, function, &samples)?;
-                assert_within(bound, function, &samples, &got);
+                assert_within(with_margin(queue, bound), function, &samples, &got);
                 if !is_gpu(queue) {
                     assert!(
                         bits(&got) == bits(&results(one_at_a_time, function, &samples)?),

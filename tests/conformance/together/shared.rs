@@ -40,8 +40,10 @@ fn an_atomics_index_may_read_its_array(queue: &TestQueue) -> Result<()> {
 }
 
 fn several_arrays_start_zeroed_and_apart(queue: &TestQueue) -> Result<()> {
-    // The last is more than a GPU gives without being asked.
-    for (threads, bytes, per_thread) in [(1, 1, 0), (37, 13, 2), (256, 100_003, 50)] {
+    // The last is more than NVIDIA's GPUs give without being asked, and nearly all that AMD's have.
+    let most = queue.device().properties().max_shared_bytes;
+    let large = if most >= 200 << 10 { (256, 100_003, 50) } else { (256, 40_003, 12) };
+    for (threads, bytes, per_thread) in [(1, 1, 0), (37, 13, 2), large] {
         let (sizes, doubles) =
             ((Shared::new(bytes), Shared::per_thread(per_thread).plus(1)), per_thread * threads + 1);
         let got =
@@ -68,17 +70,24 @@ fn several_arrays_start_zeroed_and_apart(queue: &TestQueue) -> Result<()> {
 }
 
 #[kernel]
-fn mirror<A: Acc>(acc: &A, out: &mut [u32], small: Shared<u32>) {
-    let mut large = acc.shared::<u32, 20_000>();
+fn mirror<A: Acc, const LEN: usize>(acc: &A, out: &mut [u32], small: Shared<u32>) {
+    let mut large = acc.shared::<u32, LEN>();
     let (t, last) = (acc.thread_idx(), acc.thread_count() - 1);
-    (large[19_999 - t], small[t]) = (100 * acc.block_idx() as u32, t as u32);
+    (large[LEN - 1 - t], small[t]) = (100 * acc.block_idx() as u32, t as u32);
     acc.sync_block();
-    out[acc.global_idx()] = large[19_999 - (last - t)] + small[last - t];
+    out[acc.global_idx()] = large[LEN - 1 - (last - t)] + small[last - t];
 }
 
 fn a_fixed_array_can_be_large_too(queue: &TestQueue) -> Result<()> {
-    let got = output(queue, 160, |out| queue.launch(blocks_of(40, 4), mirror(out, Shared::per_thread(1))))?;
-    assert_eq!(got, each(160, |g| (g / 4 * 100 + 3 - g % 4) as u32));
+    let (division, small) = (blocks_of(40, 4), Shared::per_thread(1));
+    let expected = Ok(each(160, |g| (g / 4 * 100 + 3 - g % 4) as u32));
+    assert_eq!(output(queue, 160, |out| queue.launch(division, mirror::<_, 16_380>(out, small))), expected);
+    let larger = output(queue, 160, |out| queue.launch(division, mirror::<_, 20_000>(out, small)));
+    if queue.device().properties().max_shared_bytes > 80_000 {
+        assert_eq!(larger, expected);
+    } else {
+        assert!(matches!(larger, Err(Error::KernelTooLarge { needed: 80_016, .. })), "{larger:?}");
+    }
     Ok(())
 }
 

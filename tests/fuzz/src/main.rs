@@ -27,6 +27,10 @@ struct Options {
     #[arg(long)]
     release: bool,
 
+    /// Build with the feature `hip`, to run them on AMD GPUs too
+    #[arg(long)]
+    hip: bool,
+
     /// Keep each batch's program in this folder, to run on another machine
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
@@ -40,7 +44,7 @@ num-complex = "0.4"
 "#;
 
 fn main() -> Result<()> {
-    let Options { count, seed, release, keep } = Options::parse();
+    let Options { count, seed, release, hip, keep } = Options::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let folder = root.join("target/fuzz");
     fs::create_dir_all(folder.join("src"))?;
@@ -68,6 +72,7 @@ fn main() -> Result<()> {
         let ran = cargo
             .args(["run", "--quiet", "--target-dir", "target"])
             .args(release.then_some("--release"))
+            .args(hip.then_some("--features=guanaco/hip"))
             .current_dir(&folder)
             .status()?;
         ensure!(

@@ -75,7 +75,7 @@ impl<'a, S: Isa> Block<'a, S> {
         const { assert!(!V::BORROWS_THE_BLOCK) };
         let copy = Self { slots_taken: self.slots_taken.clone(), ..*self };
         // SAFETY: no reference to the copy outlives the call.
-        let lent = unsafe { &*&raw const copy };
+        let lent = unsafe { &*std::ptr::from_ref(&copy) };
         let result = call(
             self.isa,
             #[cfg_attr(not(debug_assertions), inline(always))]
