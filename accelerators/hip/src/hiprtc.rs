@@ -7,9 +7,10 @@ use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
 use std::{env, fmt};
 
-const OPTIONS: [&str; 6] = [
+const OPTIONS: [&str; 7] = [
     "-O3",
     "-w",
+    "-nogpuinc",
     // Nothing is fused unless the kernel asks, subnormals are kept, and division and square roots are exact.
     "-ffp-contract=off",
     "-fno-gpu-flush-denormals-to-zero",
