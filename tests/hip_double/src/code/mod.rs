@@ -59,7 +59,10 @@ impl Kernel {
             "-passes=default<O3>,function(scalarizer,instnamer) -S gpu.bc -o gpu.ll",
         );
         let text = fs::read_to_string(folder.join("gpu.ll")).unwrap();
-        fs::write(folder.join("host.ll"), retarget::for_the_host(&places::mark(&text), &about)).unwrap();
+        // The compiler may run either arm of a branch first, so the two cards with waves of 64 differ in that.
+        let is_reversed = about.target.contains("gfx942");
+        fs::write(folder.join("host.ll"), retarget::for_the_host(&places::mark(&text, is_reversed), &about))
+            .unwrap();
         run(
             folder,
             llvm.join("llc"),

@@ -13,14 +13,14 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Where the edges leave a choice, a block with a lower number goes first.
-    pub fn of(count: usize, edges: &[(usize, usize)]) -> Self {
+    /// Where the edges leave a choice, a block with a lower number goes first, or with a higher one if `is_reversed`.
+    pub fn of(count: usize, edges: &[(usize, usize)], is_reversed: bool) -> Self {
         let mut layout = Self::default();
-        layout.extend(&Vec::from_iter(0..count), edges);
+        layout.extend(&Vec::from_iter(0..count), edges, is_reversed);
         layout
     }
 
-    fn extend(&mut self, blocks: &[usize], edges: &[(usize, usize)]) {
+    fn extend(&mut self, blocks: &[usize], edges: &[(usize, usize)], is_reversed: bool) {
         let mut graph = DiGraphMap::<usize, ()>::from_edges(edges);
         blocks.iter().for_each(|&block| _ = graph.add_node(block));
         let parts: BTreeMap<usize, Vec<usize>> =
@@ -37,7 +37,7 @@ impl Layout {
         };
         let mut ready: BTreeSet<usize> =
             parts.keys().copied().filter(|&name| is_ready(&between, name)).collect();
-        while let Some(name) = ready.pop_first() {
+        while let Some(name) = if is_reversed { ready.pop_last() } else { ready.pop_first() } {
             let own = Vec::from_iter(inner.iter().copied().filter(|(from, _)| part_of[from] == name));
             if own.is_empty() {
                 self.blocks.push(name);
@@ -49,6 +49,7 @@ impl Layout {
                 self.extend(
                     &parts[&name],
                     &Vec::from_iter(own.into_iter().filter(|(_, to)| !entries.contains(to))),
+                    is_reversed,
                 );
                 self.loops.push(start..self.blocks.len());
             }
@@ -63,5 +64,8 @@ impl Layout {
 fn a_way_out_of_a_loop_comes_after_all_of_it() {
     // 1 leaves the loop that 2 heads, and 4 loops by itself within that.
     let edges = [(0, 2), (2, 1), (2, 4), (4, 4), (4, 3), (3, 2), (1, 5)];
-    assert_eq!(Layout::of(6, &edges), Layout { blocks: vec![0, 2, 4, 3, 1, 5], loops: vec![2..3, 1..4] });
+    assert_eq!(
+        Layout::of(6, &edges, false),
+        Layout { blocks: vec![0, 2, 4, 3, 1, 5], loops: vec![2..3, 1..4] }
+    );
 }

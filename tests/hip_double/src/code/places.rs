@@ -19,7 +19,7 @@ struct Block<'a> {
     lines: Vec<&'a str>,
 }
 
-pub fn mark(module: &str) -> String {
+pub fn mark(module: &str, is_reversed: bool) -> String {
     let start =
         module.find(" amdgpu_kernel ").and_then(|at| Some(at + module[at..].find('\n')? + 1)).unwrap();
     let end = start + module[start..].find("\n}\n").unwrap();
@@ -31,10 +31,10 @@ pub fn mark(module: &str) -> String {
         }
     }
     let declarations = "declare void @emulated_arrive(i32)\ndeclare void @emulated_wait_at(i32)\n";
-    [&module[..start], &marked(&blocks), &module[end..], declarations].concat()
+    [&module[..start], &marked(&blocks, is_reversed), &module[end..], declarations].concat()
 }
 
-fn marked(blocks: &[Block<'_>]) -> String {
+fn marked(blocks: &[Block<'_>], is_reversed: bool) -> String {
     let numbers: HashMap<&str, usize> =
         blocks.iter().zip(0..).map(|(block, number)| (block.name, number)).collect();
     let mut edges = Vec::new();
@@ -42,7 +42,7 @@ fn marked(blocks: &[Block<'_>]) -> String {
         let targets = block.lines.iter().flat_map(|line| TARGET.captures_iter(line));
         edges.extend(targets.map(|target| (from, numbers[&target[1]])));
     }
-    let layout = Layout::of(blocks.len(), &edges);
+    let layout = Layout::of(blocks.len(), &edges, is_reversed);
     let is_seen = |&block: &usize| {
         blocks[block].lines.iter().any(|line| OF_THE_WAVE.is_match(line) || OF_MEMORY.is_match(line))
     };
