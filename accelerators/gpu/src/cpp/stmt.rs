@@ -74,9 +74,11 @@ impl Printer<'_> {
             Stmt::Loop(label, body) | Stmt::Block(label, body) => {
                 let opening = match stmt {
                     Stmt::Block(..) => "{".into(),
-                    _ if self.may_await_the_faulted(body) => {
-                        format!("for (;;) {{ if (((volatile u64*)state)[1] == launch) {}", self.exit())
-                    }
+                    // All threads read this one word, so a loop that ends soon never does.
+                    _ if self.may_await_the_faulted(body) => format!(
+                        "for (u32 rounds = 1;; rounds++) {{ if (rounds % 256 == 0 && ((volatile u64*)state)[1] == launch) {}",
+                        self.exit()
+                    ),
                     _ => "for (;;) {".into(),
                 };
                 self.with_lanes(body, std::convert::identity, |printer| {
