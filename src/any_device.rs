@@ -12,7 +12,8 @@ macro_rules! accelerators {
     ($($device:ident $name:literal),*) => {
         /// A device that is chosen at run time: `"cuda:0".parse()`, or [`default_device`](crate::default_device).
         ///
-        /// The names are `serial`, `threaded`, `checked`, `cuda` and `hip`, each with an optional `:ordinal`.
+        /// The names are `serial`, `threaded`, `checked`, `cuda` and `hip`, each with an optional `:ordinal`. A
+        /// [part](Threaded::part) of the cores is `threaded:0/2`.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum AnyDevice {
@@ -82,17 +83,29 @@ impl AnyDevice {
     }
 }
 
+impl From<&Self> for AnyDevice {
+    fn from(device: &Self) -> Self {
+        device.clone()
+    }
+}
+
 impl FromStr for AnyDevice {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
         let tidy = name.trim().to_ascii_lowercase();
         let (accelerator, ordinal) = tidy.split_once(':').unwrap_or((&tidy, "0"));
-        let device = ordinal.parse().ok().and_then(|ordinal| Self::named(accelerator, ordinal));
+        let device = match ordinal.split_once('/') {
+            Some((number, parts)) if accelerator == "threaded" => {
+                Option::zip(number.parse().ok(), parts.parse().ok())
+                    .map(|(number, parts)| Threaded::open(0)?.part(number, parts).map(Self::from))
+            }
+            _ => ordinal.parse().ok().and_then(|ordinal| Self::named(accelerator, ordinal)),
+        };
         device.unwrap_or_else(|| {
             Err(Error::UnknownDevice {
                 name: name.into(),
-                known: "serial, threaded, checked, cuda, cuda:N, hip or hip:N",
+                known: "serial, threaded, threaded:N/PARTS, checked, cuda, cuda:N, hip or hip:N",
             })
         })
     }

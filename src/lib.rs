@@ -4,15 +4,16 @@
 extern crate self as guanaco;
 
 mod any_device;
-mod default_device;
 mod language;
+mod settings;
 mod together;
 
+pub mod algorithms;
+pub mod graph;
 pub mod linalg;
 pub mod random;
 
 pub use any_device::AnyDevice;
-pub use default_device::default_device;
 pub use guanaco_core::{
     Acc, AtomicOps, Block, BlockOps, BlockShape, Blocks, Buffer, BufferView, BufferViewMut, Cause, Device,
     DeviceKind, Dim, Division, Domain, Element, Elems, Error, Event, Fault, Grid, HostBuffer, Index, Integer,
@@ -25,11 +26,13 @@ pub use guanaco_cuda::Cuda;
 #[cfg(feature = "hip")]
 pub use guanaco_hip::Hip;
 pub use guanaco_macros::{Arguments, Value, device, kernel};
+pub use settings::{default_device, set_default_device};
 
 /// What a program that writes and launches kernels needs: `use guanaco::prelude::*;`.
 pub mod prelude {
     #[cfg(feature = "hip")]
     pub use crate::Hip;
+    pub use crate::graph::{Download, Graph, Upload};
     pub use crate::{
         Acc, AnyDevice, Arguments, Block, BlockShape, Blocks, Buffer, Checked, Cuda, Device, Dim, Element,
         Elems, Grid, Index, Integer, Number, Queue, Real, Region, Request, Serial, Shared, System, Thread,
@@ -63,5 +66,5 @@ macro_rules! pages {
 
 pages! {
     kernels_page "kernels" together_page "together" debugging_page "debugging" devices_page "devices"
-    buffers_page "buffers" queues_page "queues" divisions_page "work-divisions" random_page "random"
+    buffers_page "buffers" queues_page "queues" divisions_page "work-divisions" random_page "random" graphs_page "graphs"
 }

@@ -72,7 +72,7 @@ fn the_default_device_follows_the_environment() {
     }
     let first_gpu = AnyDevice::all().into_iter().find(|device| device.properties().kind == DeviceKind::Gpu);
     let usual = first_gpu.map_or("threaded".into(), |gpu| gpu.to_string());
-    for (value, expected) in [("serial", "serial"), ("", &usual), ("typo", "`typo` is not")] {
+    for (value, expected) in [("serial", "serial"), ("", &usual), ("typo", "GUANACO_DEVICE: `typo` is not")] {
         let mut again = Command::new(std::env::current_exe().unwrap());
         let ran = again
             .arg("the_default_device")

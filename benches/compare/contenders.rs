@@ -94,6 +94,10 @@ pub struct CudaKernel<'a> {
     /// The bits of each `int` or `double`.
     pub scalars: &'a [u64],
     pub config: LaunchConfig,
+    /// How many times a run launches it.
+    pub launches: usize,
+    /// Whether a run uploads the inputs and downloads the output too.
+    pub copies: bool,
 }
 
 impl<'a> CudaKernel<'a> {
@@ -105,6 +109,8 @@ impl<'a> CudaKernel<'a> {
         Self {
             name,
             scalars,
+            launches: 1,
+            copies: false,
             config: LaunchConfig {
                 grid_dim: xyz(&division.blocks),
                 block_dim: xyz(&division.threads),
@@ -121,6 +127,7 @@ pub struct HandWritten<'a, T> {
     function: CudaFunction,
     output: CudaSlice<T>,
     inputs: Vec<CudaSlice<T>>,
+    downloaded: Vec<T>,
 }
 
 impl<'a, T: Number + DeviceRepr> HandWritten<'a, T> {
@@ -137,7 +144,15 @@ impl<'a, T: Number + DeviceRepr> HandWritten<'a, T> {
         let module = context.load_module(compile_ptx_with_opts(include_str!("kernels.cu"), options)?)?;
         let (function, stream) = (module.load_function(kernel.name)?, context.new_stream()?);
         let inputs = data.inputs.iter().map(|input| stream.clone_htod(input)).collect::<Result<_, _>>()?;
-        Ok(Self { data, kernel, function, output: stream.clone_htod(&data.start)?, inputs, stream })
+        Ok(Self {
+            data,
+            kernel,
+            function,
+            output: stream.clone_htod(&data.start)?,
+            inputs,
+            stream,
+            downloaded: data.start.clone(),
+        })
     }
 }
 
@@ -150,13 +165,19 @@ impl<T: Number + DeviceRepr> Contender<T> for HandWritten<'_, T> {
     }
 
     fn run(&mut self) -> Result<()> {
+        for (to, from) in self.inputs.iter_mut().zip(&self.data.inputs).filter(|_| self.kernel.copies) {
+            self.stream.memcpy_htod(from, to)?;
+        }
         let mut launch = self.stream.launch_builder(&self.function);
         launch.arg(&mut self.output);
         self.inputs.iter().for_each(|input| _ = launch.arg(input));
         self.kernel.scalars.iter().for_each(|scalar| _ = launch.arg(scalar));
         // SAFETY: each case gives its kernel's arguments in order, an `int` being the low half of its word, with
         // buffers that the same kernel has stayed within under guanaco's range checks.
-        unsafe { launch.launch(self.kernel.config) }?;
+        (0..self.kernel.launches).try_for_each(|_| unsafe { launch.launch(self.kernel.config) }.map(drop))?;
+        if self.kernel.copies {
+            self.stream.memcpy_dtoh(&self.output, &mut self.downloaded)?;
+        }
         Ok(self.stream.synchronize()?)
     }
 

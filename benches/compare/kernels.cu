@@ -100,3 +100,13 @@ KERNEL shares_of_block(float* __restrict__ out, const float* __restrict__ values
     for (int warp = 0; warp < GROUP / 32; warp++) sum += totals[warp];
     out[i] = values[i] / sum;
 }
+
+extern "C" __global__ void link(float* out, const float* a, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 0.5f * out[i] + a[i];
+}
+
+extern "C" __global__ void assign(float* out, const float* a, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = a[i];
+}

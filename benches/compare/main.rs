@@ -6,6 +6,7 @@ mod cases;
 mod contenders;
 mod division_kernels;
 mod divisions;
+mod graphs;
 mod kernels;
 mod loops;
 mod race;
@@ -42,6 +43,10 @@ const CASES: &[(&str, Case, usize)] = &[
     ("warp_sum_small", together::shares_of_warp, 1 << 16),
     ("block_sum", together::shares_of_block, 1 << 24),
     ("block_sum_small", together::shares_of_block, 1 << 16),
+    ("graph_chain", graphs::chain, 1000),
+    ("graph_batched", graphs::batched, 1 << 27),
+    ("graph_batched_small", graphs::batched, 10_000_003),
+    ("graph_planning", graphs::planning, 10_000),
     ("solve_64", solve::solve, 64),
     ("solve_500", solve::solve, 500),
     ("solve_2003", solve::solve, 2003),

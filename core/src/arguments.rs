@@ -47,6 +47,16 @@ pub enum Argument<'a> {
     Value(&'a dyn Scalars),
 }
 
+impl Argument<'_> {
+    /// Appends its part of [`Program::words`](crate::ir::Program::words).
+    pub fn append_to(&self, words: &mut Vec<u64>) {
+        match *self {
+            Self::Slice { address, len } => words.extend([address as u64, len as u64]),
+            Self::Value(value) => value.append_to(words),
+        }
+    }
+}
+
 /// A value without its type.
 pub trait Scalars: Send + Sync {
     /// Appends the bits of each primitive in it.

@@ -40,6 +40,11 @@ pub unsafe trait Backend {
     fn measure(&self, _: &Products, _: &Extents, _: &[Argument<'_>], _needs: &mut KernelNeeds) -> Result<()> {
         Ok(())
     }
+
+    /// Compiles what a launch like this one needs, if anything.
+    fn prepare(&self, _: &Products, _: &Extents, _: &[Argument<'_>]) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Runs kernels in the order that it is given them.
@@ -85,6 +90,22 @@ pub trait Offload: Copies {
 
     /// Prints what kernels have printed, and takes the first fault since the last report.
     fn report(&self) -> Result<()>;
+
+    /// Whether [`capture`](Self::capture) takes launches of this kernel, on a grid of `dims` dimensions.
+    fn can_capture(&self, kernel: &Products, dims: usize) -> bool;
+
+    /// Keeps the launches and fills that `work` gives this stream, and runs none of them. Nothing else may use the stream
+    /// meanwhile.
+    fn capture(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Box<dyn Replay>>;
+}
+
+/// Work that a stream has captured.
+pub trait Replay: Send + Sync {
+    /// Gives it to that stream, in one call.
+    ///
+    /// # Safety
+    /// What each of its launches and fills requires holds again.
+    unsafe fn run(&self) -> Result<()>;
 }
 
 /// A place in a stream.

@@ -63,6 +63,24 @@ pub enum Error {
     /// A call to a GPU's driver or to the system failed.
     #[error("{call} failed: {message}")]
     Driver { call: &'static str, message: String },
+    /// A setting that is unknown or has a bad value.
+    #[error("{origin}: {problem}")]
+    Setting { origin: String, problem: String },
+    /// A task graph that cannot be planned, or a plan that is asked for what it lacks.
+    #[error("graph `{graph}`: {problem}")]
+    Graph { graph: String, problem: String },
+    /// A plan that needs more of a device's memory than its limit.
+    #[error("graph `{graph}` needs {needed} bytes on `{device}`, and its limit is {limit}: {holders}")]
+    MemoryLimit { graph: String, device: String, needed: usize, limit: usize, holders: String },
+    /// A task of a graph failed.
+    #[error("task `{task}` failed: {cause}")]
+    Task { task: String, cause: Box<Error> },
+    /// A host task of a graph returned an error.
+    #[error("{0}")]
+    Host(String),
+    /// What a graph lends for binding a kernel went to a queue.
+    #[error("an array of a graph can only be given to the kernel of its task")]
+    Placeholder,
     /// A linear system with the wrong shape or an entry that is not finite.
     #[error("invalid system: {0}")]
     InvalidSystem(String),

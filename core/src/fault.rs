@@ -90,6 +90,9 @@ pub struct Fault {
     pub thread: Vec<usize>,
     /// The other party to a race or a divergent barrier, where that is known, as it is on `Checked`.
     pub other: Option<ThreadAt>,
+    /// That of its launch's [`Extents`](crate::Extents), from a device that reports it later.
+    #[doc(hidden)]
+    pub tag: u32,
 }
 
 /// A thread, and the line that it is at.
@@ -106,7 +109,7 @@ pub struct ThreadAt {
 impl Fault {
     #[doc(hidden)]
     pub fn new(kernel: &'static str, cause: Cause, at: ThreadAt, other: Option<ThreadAt>) -> Self {
-        Self { kernel, site: at.site, cause, block: at.block, thread: at.thread, other }
+        Self { kernel, site: at.site, cause, block: at.block, thread: at.thread, other, tag: 0 }
     }
 }
 

@@ -25,6 +25,7 @@ mod work_div;
 pub mod arguments;
 pub mod atomic;
 pub mod backend;
+pub mod direct;
 pub mod enums;
 pub mod field;
 pub mod intrinsic;

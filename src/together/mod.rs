@@ -5,7 +5,7 @@
 #![allow(missing_docs, reason = "`Acc` documents them")]
 
 mod block;
-mod combine;
+pub(crate) mod combine;
 mod primitives;
 mod warp;
 

@@ -50,7 +50,7 @@ fn running(yielder: *const Yielder<bool, ()>) -> *const Yielder<bool, ()> {
     RUNNING.replace(yielder)
 }
 
-pub fn run<D: Schedule>(blocks: usize, run: RunBlocks<'_>) -> Result<()> {
+pub fn run(device: impl Schedule, blocks: usize, run: RunBlocks<'_>) -> Result<()> {
     // SAFETY: every coroutine is dropped before this function returns.
     let run: RunBlocks<'static> = unsafe { std::mem::transmute(run) };
     let start = |block: usize| {
@@ -68,8 +68,8 @@ pub fn run<D: Schedule>(blocks: usize, run: RunBlocks<'_>) -> Result<()> {
         if let CoroutineResult::Return(result) = outcome { result } else { Ok(()) }
     };
     while !waiting.is_empty() {
-        let outcome =
-            D::spread(waiting.len(), &|some| waiting[some].iter().try_for_each(|block| resume(block, true)));
+        let outcome = device
+            .spread(waiting.len(), &|some| waiting[some].iter().try_for_each(|block| resume(block, true)));
         waiting.retain(|block| !lock(block).0.done());
         if outcome.is_err() {
             return outcome.and(waiting.iter().try_for_each(|block| resume(block, false)));

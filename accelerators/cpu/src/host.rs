@@ -79,12 +79,14 @@ macro_rules! device {
         pub struct $device {
             widest: $crate::InstructionSet,
             is_limited: bool,
+            /// If it has only some of the cores.
+            part: Option<&'static $crate::part::Part>,
         }
 
         impl $device {
             /// The same processor, held to `widest` or less. Results do not depend on it; speed does.
             pub fn limited_to(self, widest: $crate::InstructionSet) -> Self {
-                Self { widest: self.widest.min(widest), is_limited: true }
+                Self { widest: self.widest.min(widest), is_limited: true, ..self }
             }
         }
 
@@ -96,13 +98,13 @@ macro_rules! device {
             }
 
             fn open(ordinal: usize) -> guanaco_core::Result<Self> {
-                $crate::host::open($name, ordinal).map(|widest| Self { widest, is_limited: false })
+                $crate::host::open($name, ordinal).map(|widest| Self { widest, is_limited: false, part: None })
             }
 
             fn properties(&self) -> &guanaco_core::Properties {
                 static PROPERTIES: std::sync::LazyLock<guanaco_core::Properties> =
                     std::sync::LazyLock::new(|| $crate::host::properties(<$device>::cores()));
-                &PROPERTIES
+                self.part.map_or(&PROPERTIES, |part| &part.properties)
             }
         }
 
@@ -118,7 +120,7 @@ macro_rules! device {
 
         impl std::fmt::Display for $device {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad($name)
+                f.pad(self.part.map_or($name, |part| &part.name))
             }
         }
     };

@@ -5,6 +5,7 @@ mod cooperative;
 mod deep_stack;
 mod host;
 mod memory;
+mod part;
 mod scratch;
 mod serial;
 mod stream;

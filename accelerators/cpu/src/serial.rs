@@ -11,7 +11,7 @@ impl Schedule for Serial {
         1
     }
 
-    fn spread(blocks: usize, run: RunBlocks<'_>) -> Result<()> {
+    fn spread(self, blocks: usize, run: RunBlocks<'_>) -> Result<()> {
         run(0..blocks)
     }
 }

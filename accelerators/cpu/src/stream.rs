@@ -25,7 +25,7 @@ pub trait Schedule: Vectors + Send + Sync + 'static {
     fn cores() -> usize;
 
     /// Runs each of `0..blocks` once, or until one fails.
-    fn spread(blocks: usize, run: RunBlocks<'_>) -> Result<()>;
+    fn spread(self, blocks: usize, run: RunBlocks<'_>) -> Result<()>;
 }
 
 /// What a device that runs lane code needs. Unoptimised, the scalar body is faster.
@@ -45,14 +45,16 @@ impl<D: Schedule> Runner for D {
             // SAFETY: the caller's promise.
             return unsafe { run_scalar(kernel, extents, arguments, scalar::Settings::UNWATCHED) };
         };
-        let (has_failed, blocks) = (&AtomicBool::new(false), extents.count(Level::Blocks));
+        let (has_failed, blocks) = (&AtomicBool::new(false), extents.running());
         let job = Job { extents, arguments, vector_bits: self.widest() as u32, has_failed };
         // SAFETY: the caller's promise.
         let run = |blocks| unsafe { run(&job, blocks) }.inspect_err(|_| has_failed.store(true, Relaxed));
         if extents.is_cooperative {
-            cooperative::run::<D>(blocks, &run)
+            cooperative::run(self, blocks.len(), &run)
         } else {
-            D::spread(blocks, &|blocks| deep_stack::run(|| run(blocks)))
+            self.spread(blocks.len(), &|some| {
+                deep_stack::run(|| run(blocks.start + some.start..blocks.start + some.end))
+            })
         }
     }
 }

@@ -1,3 +1,4 @@
+use crate::part::Part;
 use crate::stream::{RunBlocks, Schedule};
 use guanaco_core::backend::is_queue_thread;
 use guanaco_core::{Error, Result};
@@ -19,17 +20,25 @@ const SHARES_PER_WORKER: usize = 8;
 static FOR_QUEUES: LazyLock<Option<ThreadPool>> =
     LazyLock::new(|| ThreadPoolBuilder::new().thread_name(|number| format!("guanaco {number}")).build().ok());
 
+impl Threaded {
+    /// One of so many equal shares of the cores, as a device of its own with its own pool: `threaded:0/2` is the first of two.
+    pub fn part(self, number: usize, parts: usize) -> Result<Self> {
+        Ok(Self { part: Some(Part::open(number, parts, Self::cores())?), ..self })
+    }
+}
+
 impl Schedule for Threaded {
     fn cores() -> usize {
         // Asking rayon would start its global pool, which the program may have yet to configure.
         std::thread::available_parallelism().map_or(1, usize::from)
     }
 
-    fn spread(blocks: usize, run: RunBlocks<'_>) -> Result<()> {
+    fn spread(self, blocks: usize, run: RunBlocks<'_>) -> Result<()> {
         if blocks == 1 {
             return run(0..blocks);
         }
-        let own_pool = is_queue_thread().then(|| FOR_QUEUES.as_ref());
+        let own_pool =
+            self.part.map(|part| Some(&part.pool)).or_else(|| is_queue_thread().then(|| FOR_QUEUES.as_ref()));
         let threads = |pool: Option<&ThreadPool>| pool.map_or(1, ThreadPool::current_num_threads);
         let workers = own_pool.map_or_else(rayon::current_num_threads, threads).min(blocks);
         if workers == 1 {

@@ -4,7 +4,7 @@ use cudarc::driver::CudaContext;
 use cudarc::driver::sys::{self, CUevent_flags::*, CUfunction_attribute::*, CUresult};
 use guanaco_core::backend::{Address, Cuboid, Rows};
 use guanaco_core::{Properties, Result};
-use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, Grid, Handle};
+use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, Graphs, Grid, Handle};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -181,6 +181,10 @@ impl Driver for CudaDriver {
     unsafe fn copy(&self, stream: Stream, to: &Rows, from: &Rows, cuboid: Cuboid) -> Result<()> {
         // SAFETY: the trait's contract.
         unsafe { self.copy_rows(stream.0, to, from, cuboid) }
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs<Stream>> {
+        Some(self)
     }
 
     unsafe fn launch(

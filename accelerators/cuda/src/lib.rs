@@ -4,6 +4,7 @@ mod call;
 mod context;
 mod driver;
 mod function;
+mod graphs;
 mod memory;
 mod nvrtc;
 

@@ -104,6 +104,10 @@ unsafe impl<D: Driver> Backend for Gpu<D> {
         }
         Ok(())
     }
+
+    fn prepare(&self, code: &Products, extents: &Extents, arguments: &[Argument<'_>]) -> Result<()> {
+        self.select(code, &Launch::new(extents, arguments)).map(drop)
+    }
 }
 
 impl<D: Driver> Gpu<D> {

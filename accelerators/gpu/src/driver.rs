@@ -107,6 +107,9 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// Queues a copy of which at least one side is the device's. Pitches are below 2 GiB, or else there is one row.
     unsafe fn copy(&self, stream: Self::Stream, to: &Rows, from: &Rows, cuboid: Cuboid) -> Result<()>;
 
+    /// Its graphs, if they are used.
+    fn graphs(&self) -> Option<&dyn Graphs<Self::Stream>>;
+
     /// Queues a kernel. `parameters` point to its arguments.
     unsafe fn launch(
         &self,
@@ -115,4 +118,20 @@ pub trait Driver: Sized + Send + Sync + 'static {
         grid: Grid,
         parameters: &mut [*mut c_void],
     ) -> Result<()>;
+}
+
+/// A driver's graphs of launches, on streams of type `S`. Each is known by an address.
+///
+/// # Safety
+/// As for [`Driver`], with live graphs too.
+#[allow(clippy::missing_safety_doc, reason = "stated once, above")]
+pub trait Graphs<S>: Sync {
+    /// From now on the stream keeps its work, and does not run it.
+    unsafe fn begin(&self, stream: S) -> Result<()>;
+    /// Ends that, and makes a graph of the work.
+    unsafe fn end(&self, stream: S) -> Result<usize>;
+    /// Queues all of a graph.
+    unsafe fn replay(&self, stream: S, graph: usize) -> Result<()>;
+    /// Destroys one, which may still be running.
+    unsafe fn destroy(&self, graph: usize) -> Result<()>;
 }

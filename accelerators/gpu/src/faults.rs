@@ -48,6 +48,8 @@ struct Details {
     values: [u64; MOST_VALUES],
 }
 
+const UNTAGGED: u64 = 1 << 31;
+
 const STATE_BYTES: usize = 3 * size_of::<u64>();
 
 /// One stream's faults.
@@ -78,9 +80,10 @@ impl<D: Driver> Faults<D> {
         unsafe { self.stream.zero(self.state.address, STATE_BYTES) }
     }
 
-    /// Three of the parameters of a launch of the kernel with this number.
-    pub fn parameters(&self, kernel: usize) -> [u64; 3] {
-        let launch = self.launches.fetch_add(1, Relaxed) << 32 | kernel as u64;
+    /// Three of the parameters of a launch of the kernel with this number. The launch is named by its tag, or else by a count.
+    pub fn parameters(&self, kernel: usize, tag: u32) -> [u64; 3] {
+        let name = if tag > 0 { tag.into() } else { self.launches.fetch_add(1, Relaxed) | UNTAGGED };
+        let launch = name << 32 | kernel as u64;
         [self.state.address as u64, self.report.address as u64, launch]
     }
 
@@ -103,12 +106,14 @@ impl Details {
         let (site, report) = &program.checks[self.check as usize];
         let (site, cause) = (*site, (report.render)(&self.values));
         let position = |axes: &[u64]| axes[..program.dims].iter().map(|&at| at as usize).collect();
-        Fault::new(
+        let mut fault = Fault::new(
             program.name,
             cause,
             ThreadAt { site, block: position(&self.block), thread: position(&self.thread) },
             None,
-        )
+        );
+        fault.tag = Some(self.launch >> 32).filter(|name| name & UNTAGGED == 0).unwrap_or(0) as u32;
+        fault
     }
 }
 

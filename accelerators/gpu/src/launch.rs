@@ -24,24 +24,23 @@ pub(crate) struct Geometry {
     /// Whether the driver's grid just numbers the blocks, in rows of [`FOLD`], and each works out its position.
     pub is_folded: bool,
     pub is_cooperative: bool,
+    /// Whether it runs a range of the blocks, on windows of its slices.
+    pub is_batch: bool,
 }
 
 impl Launch {
     /// A launch with these arguments.
     pub fn new(extents: &Extents, arguments: &[Argument<'_>]) -> Self {
         let mut words = Vec::with_capacity(2 * arguments.len() + 16);
-        for argument in arguments {
-            match *argument {
-                Argument::Slice { address, len } => words.extend([address as u64, len as u64]),
-                Argument::Value(value) => value.append_to(&mut words),
-            }
-        }
-        Self { extents: *extents, words }
+        arguments.iter().for_each(|argument| argument.append_to(&mut words));
+        // What holds of the whole grid holds of each batch, so all share their code.
+        Self { extents: Extents { batch: extents.batch.map(|_| (0, 0)), tag: 0, ..*extents }, words }
     }
 
     pub(crate) fn geometry(&self) -> Geometry {
-        let Extents { dims, blocks, threads, is_cooperative, .. } = self.extents;
+        let Extents { dims, blocks, threads, is_cooperative, batch, .. } = self.extents;
         let is_folded = dims > 3
+            || batch.is_some()
             || blocks[..dims - 1].iter().any(|&len| len > MOST_BLOCKS_ON_LATER_AXES)
             || blocks[dims - 1] * self.extents.count(Level::Threads) > u32::MAX as usize;
         Geometry {
@@ -49,14 +48,14 @@ impl Launch {
             single_elements: self.extents.count(Level::Elems) == 1,
             is_folded,
             is_cooperative,
+            is_batch: batch.is_some(),
         }
     }
 
-    /// The driver's grid, whose first axis is the fastest.
-    pub(crate) fn grid(&self) -> [u32; 3] {
+    /// The driver's grid for so many of the blocks. Its first axis is the fastest.
+    pub(crate) fn grid(&self, count: usize) -> [u32; 3] {
         let Extents { dims, blocks, .. } = self.extents;
         if self.geometry().is_folded {
-            let count = self.extents.count(Level::Blocks);
             return [count.min(FOLD) as u32, count.div_ceil(FOLD) as u32, 1];
         }
         std::array::from_fn(|axis| if axis < dims { blocks[dims - 1 - axis] as u32 } else { 1 })
@@ -65,9 +64,13 @@ impl Launch {
 
 #[test]
 fn no_axis_of_the_drivers_grid_has_2_to_the_32_threads() {
-    let grid = |blocks| {
-        let (blocks, threads, elems) = ([blocks, 1, 1, 1], [1024, 1, 1, 1], [1; MAX_DIMS]);
-        Launch::new(&Extents { dims: 1, blocks, threads, elems, is_cooperative: false }, &[]).grid()
+    let grid = |count| {
+        let (blocks, threads, elems) = ([count, 1, 1, 1], [1024, 1, 1, 1], [1; MAX_DIMS]);
+        Launch::new(
+            &Extents { dims: 1, blocks, threads, elems, is_cooperative: false, batch: None, tag: 0 },
+            &[],
+        )
+        .grid(count)
     };
     assert_eq!(grid((1 << 22) - 1), [(1 << 22) - 1, 1, 1]);
     assert_eq!(grid(1 << 22), [1 << 21, 2, 1]);

@@ -1,6 +1,7 @@
 //! What guanaco's GPU accelerators share. Each adds a [`Dialect`] and a [`Driver`]. Depend on `guanaco` instead.
 
 mod analysis;
+mod capture;
 mod compilations;
 mod cpp;
 mod device;
@@ -19,6 +20,6 @@ mod stream;
 pub use compilations::Compilations;
 pub use cpp::{Dialect, ENTRY_POINT};
 pub use device::Gpu;
-pub use driver::{Driver, Grid, Handle};
+pub use driver::{Driver, Graphs, Grid, Handle};
 pub use kernels::{Kernels, Selected};
 pub use launch::Launch;

@@ -1,10 +1,11 @@
+use crate::capture::Captured;
 use crate::faults::Faults;
 use crate::kernels::within_limit;
 use crate::log::Log;
 use crate::raw_stream::RawStream;
 use crate::{Driver, Gpu, Grid, Launch, Selected};
 use guanaco_core::arguments::Argument;
-use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Rows, Stream};
+use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Replay, Rows, Stream};
 use guanaco_core::kernel::Products;
 use guanaco_core::{Extents, Level, Result};
 use std::sync::Arc;
@@ -29,13 +30,16 @@ impl<D: Driver> GpuStream<D> {
         &self,
         kernel: &Selected<D::Function>,
         launch: Launch,
+        extents: &Extents,
         log: Option<Address>,
     ) -> Result<()> {
-        let (blocks, Launch { extents, mut words }) = (launch.grid(), launch);
+        let running = extents.running();
+        let (blocks, mut words) = (launch.grid(running.len()), launch.words);
         for level in [Level::Blocks, Level::Elems] {
             words.extend(extents.of(level)[..extents.dims].iter().map(|&len| len as u64));
         }
-        words.extend(self.faults.parameters(kernel.number));
+        words.extend(self.faults.parameters(kernel.number, extents.tag));
+        words.extend(extents.batch.into_iter().flat_map(|_| [running.start as u64, running.end as u64]));
         words.extend(log.map(|address| address as u64));
         // A narrow parameter is the low bytes of its word.
         let mut parameters: Vec<_> = words.iter_mut().map(|word| (&raw mut *word).cast()).collect();
@@ -62,7 +66,7 @@ impl<D: Driver> Stream for GpuStream<D> {
             within_limit(code, "blocks at once", extents.count(Level::Blocks), limit)?;
         }
         // SAFETY: the trait's contract, and it was selected for this launch.
-        let enqueue = |log| unsafe { self.enqueue(&kernel, launch, log) };
+        let enqueue = |log| unsafe { self.enqueue(&kernel, launch, extents, log) };
         if kernel.prints { self.log.written_by(|log| enqueue(Some(log))) } else { enqueue(None) }
     }
 
@@ -99,5 +103,15 @@ impl<D: Driver> Offload for GpuStream<D> {
     fn report(&self) -> Result<()> {
         self.log.deliver()?;
         self.faults.check(&self.device.0.kernels)
+    }
+
+    fn can_capture(&self, kernel: &Products, dims: usize) -> bool {
+        // The log has to be told of each launch that writes to it.
+        let kernels = &self.device.0.kernels;
+        self.raw.driver.graphs().is_some() && kernels.program(kernels.known(kernel, dims).0).prints.is_empty()
+    }
+
+    fn capture(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Box<dyn Replay>> {
+        Ok(Box::new(Captured::new(&self.raw, work)?))
     }
 }

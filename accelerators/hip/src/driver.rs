@@ -4,7 +4,7 @@ use crate::sys::hipFunction_attribute::HIP_FUNC_ATTRIBUTE_NUM_REGS;
 use crate::sys::{self, hipMemcpyKind::*};
 use guanaco_core::backend::{Address, Cuboid, Rows};
 use guanaco_core::{Properties, Result};
-use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, Grid, Handle};
+use guanaco_gpu::{Dialect, Driver, ENTRY_POINT, Graphs, Grid, Handle};
 use std::ffi::{c_int, c_void};
 use std::ptr::{null_mut, with_exposed_provenance_mut as pointer};
 
@@ -210,6 +210,10 @@ impl Driver for HipDriver {
                 }
             }
         })
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs<Stream>> {
+        None
     }
 
     unsafe fn launch(

@@ -5,6 +5,7 @@ mod fill;
 mod layout;
 mod place;
 mod pool;
+mod relay;
 mod transfer;
 mod uses;
 

@@ -12,6 +12,8 @@ pub(crate) struct Allocation {
     address: Address,
     /// None for the user's own memory, and for no memory.
     source: Option<(&'static Pool, Block, usize)>,
+    /// If it only stands for memory, a number that says for which.
+    stands_for: Option<usize>,
     uses: Mutex<Uses>,
     /// Saves blocking queues the lock. A borrow orders each access after those that it conflicts with.
     has_uses: AtomicBool,
@@ -20,12 +22,31 @@ pub(crate) struct Allocation {
 impl Allocation {
     /// Host memory that is not ours to free.
     pub fn borrowed(address: Address) -> Self {
-        Self { address, source: None, uses: Mutex::default(), has_uses: AtomicBool::new(false) }
+        Self {
+            address,
+            source: None,
+            stands_for: None,
+            uses: Mutex::default(),
+            has_uses: AtomicBool::new(false),
+        }
+    }
+
+    /// No memory. No queue takes it, and an address in it is an offset.
+    pub fn placeholder(number: usize) -> Self {
+        let mut allocation = Self::borrowed(0);
+        allocation.stands_for = Some(number);
+        allocation
     }
 
     pub(super) fn pooled(pool: &'static Pool, Cached { block, bytes, uses }: Cached) -> Self {
         let has_uses = AtomicBool::new(uses.points().next().is_some());
-        Self { address: block.address, source: Some((pool, block, bytes)), uses: Mutex::new(uses), has_uses }
+        Self {
+            address: block.address,
+            source: Some((pool, block, bytes)),
+            stands_for: None,
+            uses: Mutex::new(uses),
+            has_uses,
+        }
     }
 }
 
@@ -61,6 +82,10 @@ impl Place {
         self.allocation.address + self.layout.bytes().start
     }
 
+    pub fn stands_for(&self) -> Option<usize> {
+        self.allocation.stands_for
+    }
+
     pub fn strided(&self) -> Strided {
         Strided::new(self.address(), &self.layout, self.allocation.source.as_ref().map(|(pool, ..)| *pool))
     }
@@ -93,6 +118,15 @@ impl<'a> Access<'a> {
             }
         }
         points
+    }
+
+    /// The same for work that will reach them, which a placeholder does not allow.
+    #[inline]
+    pub fn before_work(accesses: &[Self]) -> Result<Points> {
+        if accesses.iter().any(|access| access.place.stands_for().is_some()) {
+            return Err(Error::Placeholder);
+        }
+        Ok(Self::conflicts(accesses))
     }
 
     /// Notes that it is pending until `point`.

@@ -54,32 +54,37 @@ impl Pool {
         &'static self,
         asked: usize,
         wants_zeros: bool,
-        queue: &Timeline,
+        queue: Option<&Timeline>,
     ) -> Result<(Allocation, bool)> {
         if asked == 0 {
             return Ok((Allocation::borrowed(MAX_ALIGNMENT), true));
         }
         let bytes = size_class(asked);
-        let is_free =
-            |cached: &Cached| cached.uses.points().all(|point| queue.has(point) || point.is_passed());
+        let is_free = |cached: &Cached| {
+            cached.uses.points().all(|point| queue.is_some_and(|queue| queue.has(point)) || point.is_passed())
+        };
         let reused = lock(&self.shelf).take(|cached| cached.bytes == bytes && is_free(cached));
         if let Some(mut cached) = reused {
             cached.uses.forget_done();
             return Ok((Allocation::pooled(self, cached), false));
         }
         self.settle();
-        let block = match self.memory.allocate(bytes, wants_zeros) {
-            Err(Error::OutOfMemory { .. }) => {
-                self.trim().and_then(|()| self.memory.allocate(bytes, wants_zeros))
-            }
-            outcome => outcome,
-        };
-        let block = block.map_err(|error| match error {
+        let block = self.fresh(bytes, wants_zeros).map_err(|error| match error {
             Error::OutOfMemory { .. } => Error::OutOfMemory { bytes: asked as u128 },
             other => other,
         })?;
         let is_zeroed = block.is_zeroed;
         Ok((Allocation::pooled(self, Cached { block, bytes, uses: Uses::default() }), is_zeroed))
+    }
+
+    /// Exactly so much, which the pool will not keep. What it has kept gives way if need be.
+    pub(crate) fn fresh(&self, bytes: usize, wants_zeros: bool) -> Result<Block> {
+        match self.memory.allocate(bytes, wants_zeros) {
+            Err(Error::OutOfMemory { .. }) => {
+                self.trim().and_then(|()| self.memory.allocate(bytes, wants_zeros))
+            }
+            outcome => outcome,
+        }
     }
 
     pub(super) fn take_back(&self, mut cached: Cached) {

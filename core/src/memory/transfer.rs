@@ -1,6 +1,7 @@
 //! Copies, by whichever of the host and the devices can reach the memory.
 
-use super::Strided;
+use super::relay::Relay;
+use super::{Cuboid, Strided};
 use crate::backend::{Copies, Offload, Reach};
 use crate::order::{Engine, Pace};
 use crate::{Error, Result};
@@ -24,8 +25,11 @@ impl Transfer {
     }
 
     pub fn pace(&self, engine: &Engine) -> Pace {
-        let is_pageable = [self.to, self.from].iter().any(|side| matches!(side.reach(), Reach::Pageable));
-        if self.offload(engine).is_some() && !is_pageable { Pace::Streamed } else { Pace::Slow }
+        if self.offload(engine).is_some() && !self.is_pageable() { Pace::Streamed } else { Pace::Slow }
+    }
+
+    fn is_pageable(&self) -> bool {
+        [self.to, self.from].iter().any(|side| matches!(side.reach(), Reach::Pageable))
     }
 
     /// # Safety
@@ -34,7 +38,18 @@ impl Transfer {
         // SAFETY: the caller's promise, and each copier is given only what it reaches.
         unsafe {
             if let Some(stream) = self.offload(engine) {
-                return self.to.pieces(&self.from, |to, from, cuboid| stream.copy(to, from, cuboid));
+                return self.to.pieces(&self.from, |to, from, cuboid| {
+                    let (is_upload, bytes) = (from.is_on_host, cuboid.width);
+                    let (on_host, on_device) =
+                        if is_upload { (from.address, to.address) } else { (to.address, from.address) };
+                    let relay =
+                        Relay { stream, pinned: engine.host_pool, on_host, on_device, bytes, is_upload };
+                    if relay.pays() && cuboid == Cuboid::row(bytes) && self.is_pageable() {
+                        relay.run()
+                    } else {
+                        stream.copy(to, from, cuboid)
+                    }
+                });
             }
             engine.synchronize()?;
             match (self.to.courier(), self.from.courier()) {

@@ -1,5 +1,5 @@
 use super::Errors;
-use crate::backend::{Fence, Offload, Pool, Stream};
+use crate::backend::{Backend, Fence, Offload, Pool, Stream};
 use crate::{Error, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -10,10 +10,21 @@ pub(crate) struct Engine {
     pub stream: Box<dyn Stream>,
     /// The memory of the stream's device.
     pub pool: &'static Pool,
+    /// That which the host reaches too.
+    pub host_pool: &'static Pool,
     pub(super) errors: Arc<Errors>,
 }
 
 impl Engine {
+    pub fn new(backend: &dyn Backend) -> Result<Self> {
+        Ok(Self {
+            stream: backend.stream()?,
+            pool: backend.pool(),
+            host_pool: backend.host_pool(),
+            errors: Arc::default(),
+        })
+    }
+
     #[inline]
     pub fn offload(&self) -> Option<&dyn Offload> {
         self.stream.offload()
@@ -54,7 +65,7 @@ impl Engine {
 }
 
 /// Turns a panic into an error.
-pub(crate) fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text =
             payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(|text| &**text));

@@ -12,9 +12,10 @@ mod submit;
 mod timeline;
 mod worker;
 
-pub use worker::is_queue_thread;
+pub use engine::caught;
+pub use worker::{become_queue_thread, is_queue_thread};
 
-pub(crate) use engine::{Engine, caught};
+pub(crate) use engine::Engine;
 pub(crate) use point::{Point, Points};
 pub(crate) use submit::{Job, Pace, Work};
 pub(crate) use timeline::Timeline;

@@ -42,7 +42,7 @@ impl Timeline {
     /// Has the work done after all that conflicts with its accesses, and before all that will. Their memory stays
     /// valid until then.
     pub fn submit(self: &Arc<Self>, accesses: &[Access<'_>], pace: Pace, work: impl Work) -> Result<()> {
-        self.submit_after(Access::conflicts(accesses), accesses, pace, work)
+        self.submit_after(Access::before_work(accesses)?, accesses, pace, work)
     }
 
     /// Holds later work back until the point is passed.
@@ -52,7 +52,7 @@ impl Timeline {
 
     /// Does the work on the calling thread, after all that is queued and all that conflicts with it.
     pub fn run_here(&self, accesses: &[Access<'_>], work: impl Work) -> Result<()> {
-        let mut after = Access::conflicts(accesses);
+        let mut after = Access::before_work(accesses)?;
         self.depend_on(&mut after)?;
         self.catch_up()?;
         self.run_after(&after, work)

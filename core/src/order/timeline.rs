@@ -1,7 +1,7 @@
 use super::point::wake;
 use super::worker::refuse_own_thread;
 use super::{Engine, Point, Worker};
-use crate::backend::{Backend, Pool};
+use crate::backend::Backend;
 use crate::{Line, Result, lock};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,6 @@ pub(super) static NON_BLOCKING: AtomicUsize = AtomicUsize::new(0);
 /// A queue without its device's type. Its events keep it.
 pub(crate) struct Timeline {
     pub engine: Arc<Engine>,
-    pub host_pool: &'static Pool,
     pub is_blocking: bool,
     pub(super) state: Mutex<State>,
     /// A point in each queue whose work this one has depended on since its last wait.
@@ -54,19 +53,10 @@ impl State {
 
 impl Timeline {
     pub fn new(backend: &dyn Backend, is_blocking: bool) -> Result<Arc<Self>> {
-        let engine =
-            Arc::new(Engine { stream: backend.stream()?, pool: backend.pool(), errors: Arc::default() });
+        let engine = Arc::new(Engine::new(backend)?);
         NON_BLOCKING.fetch_add(usize::from(!is_blocking), Relaxed);
         let (state, upstream, turn, watcher) = Default::default();
-        Ok(Arc::new(Self {
-            engine,
-            host_pool: backend.host_pool(),
-            is_blocking,
-            state,
-            upstream,
-            turn,
-            watcher,
-        }))
+        Ok(Arc::new(Self { engine, is_blocking, state, upstream, turn, watcher }))
     }
 
     pub fn has(&self, point: &Point) -> bool {
@@ -106,7 +96,7 @@ impl Timeline {
     /// Deals with what finished work has left.
     fn tidy(&self) {
         self.engine.pool.settle();
-        self.host_pool.settle();
+        self.engine.host_pool.settle();
         self.collect();
     }
 

@@ -18,6 +18,11 @@ pub fn is_queue_thread() -> bool {
     !SERVED.get().is_null()
 }
 
+/// Marks a new thread that works as a queue's does: one that any other may be waiting for.
+pub fn become_queue_thread() {
+    SERVED.set(ptr::dangling());
+}
+
 /// Refuses to go on on the queue's own thread, which would wait for itself.
 #[inline]
 pub(super) fn refuse_own_thread(queue: &Errors) -> Result<()> {

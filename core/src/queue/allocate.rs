@@ -41,7 +41,8 @@ impl<D: Device> Queue<D> {
         &self,
         extent: impl Into<Vector<usize, N>>,
     ) -> Result<HostBuffer<T, D, N>> {
-        self.zeroed::<T>(self.timeline.host_pool, Layout::padded(extent.into()), 1).map(HostBuffer::new)
+        self.zeroed::<T>(self.timeline.engine.host_pool, Layout::padded(extent.into()), 1)
+            .map(HostBuffer::new)
     }
 
     /// A new buffer with a copy of `values`.
@@ -60,7 +61,7 @@ impl<D: Device> Queue<D> {
             return Err(Error::LengthMismatch { from: values.len(), to: layout.len() });
         }
         let (allocation, _) =
-            self.timeline.engine.pool.allocate(size_of_val(values), false, &self.timeline)?;
+            self.timeline.engine.pool.allocate(size_of_val(values), false, Some(&self.timeline))?;
         // It is written whole, or dropped.
         let mut buffer =
             Buffer::new(Handle { place: Place::new(allocation, layout), device: self.device.clone() });
@@ -81,7 +82,7 @@ impl<D: Device> Queue<D> {
 
 fn zeroed(timeline: &Arc<Timeline>, pool: &'static Pool, layout: Layout) -> Result<Place> {
     let bytes = layout.bytes();
-    let (allocation, is_zeroed) = pool.allocate(bytes.end, true, timeline)?;
+    let (allocation, is_zeroed) = pool.allocate(bytes.end, true, Some(timeline))?;
     let mut place = Place::new(allocation, Layout::of_bytes(bytes));
     if !is_zeroed {
         let fill = Fill::zeros(place.strided());

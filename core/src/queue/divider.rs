@@ -6,7 +6,7 @@ use crate::kernel::Products;
 use crate::work_div::DeviceLimits;
 use crate::{Dim, Division, Extents, KernelNeeds, Kind, Properties, Request, Result, WorkDiv};
 
-pub(super) struct Divider<'a> {
+pub(crate) struct Divider<'a> {
     pub backend: &'a dyn Backend,
     pub properties: &'a Properties,
     pub kernel: &'a Products,

@@ -8,6 +8,7 @@ mod host_task;
 mod launch;
 mod scope;
 
+pub(crate) use divider::Divider;
 pub use event::Event;
 pub use scope::Scope;
 

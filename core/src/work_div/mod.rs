@@ -14,6 +14,7 @@ pub use request::{BlockShape, Request};
 
 use crate::{Dim, Error, Kind, Level, MAX_DIMS, Properties, Result, Site, ThreadAt, Vector};
 use std::fmt;
+use std::ops::Range;
 
 /// How a launch is divided: blocks in the grid, threads in a block, and elements for each thread.
 ///
@@ -68,6 +69,8 @@ impl<D: Dim> WorkDiv<D> {
             threads: padded(&self.threads),
             elems: padded(&self.elems),
             is_cooperative: false,
+            batch: None,
+            tag: 0,
         }))
     }
 }
@@ -88,9 +91,19 @@ pub struct Extents {
     pub elems: [usize; MAX_DIMS],
     /// Whether the blocks can wait for each other.
     pub is_cooperative: bool,
+    /// If only some blocks run: the first, and how many. Each slice's address is then where its first element would be.
+    pub batch: Option<(usize, usize)>,
+    /// What a fault that is reported later calls this launch. Below 2³¹, and 0 for no name.
+    pub tag: u32,
 }
 
 impl Extents {
+    /// The numbers of the blocks that run.
+    #[inline]
+    pub fn running(&self) -> Range<usize> {
+        self.batch.map_or(0..self.count(Level::Blocks), |(first, count)| first..first + count)
+    }
+
     /// The extent of one level.
     #[inline]
     pub fn of(&self, level: Level) -> &[usize; MAX_DIMS] {

@@ -7,7 +7,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Request<D: Dim> {
-    pub(super) extent: Vector<usize, D>,
+    pub(crate) extent: Vector<usize, D>,
     pub(super) elems: Vector<usize, D>,
     pub(super) shape: BlockShape<D>,
     pub(super) must_divide: bool,
@@ -59,6 +59,11 @@ impl<D: Dim> Request<D> {
     /// Fixes the block.
     pub fn block(self, threads: impl Into<Vector<usize, D>>) -> Self {
         self.shape(BlockShape::Fixed(threads.into()))
+    }
+
+    /// Whether any block of one row that covers the extent will do.
+    pub(crate) fn is_free(&self) -> bool {
+        *self == Self::new(self.extent)
     }
 
     /// The grid ends exactly where the extent does, so the kernel need not test its index.

@@ -30,8 +30,8 @@ pub unsafe fn run(
         }
     }
     let (_outer, shadows) = (Outer(RUNNING.get()), RefCell::new(Shadows::new(settings.warp_size)));
-    let blocks = extents.count(Level::Blocks);
-    let step = if extents.is_cooperative { 1 } else { blocks };
+    let blocks = extents.running();
+    let step = if extents.is_cooperative { 1 } else { blocks.len() };
     let part = |first| {
         let (blocks, scratch, counts) = (first..first + step, Scratch::borrow(extents), Counts::default());
         let launch = Launch {
@@ -47,7 +47,7 @@ pub unsafe fn run(
         // What a thread does after a divergence could be a race, which `Checked` must not report in its place.
         (launch, UnsafeCell::new(Round::new(!settings.reports_races)))
     };
-    let parts: Vec<_> = (0..blocks).step_by(step).map(part).collect();
+    let parts: Vec<_> = blocks.step_by(step).map(part).collect();
     let mut schedulers: Vec<_> =
         parts.iter().map(|(launch, round)| Scheduler::new(kernel, launch, round.get())).collect();
     RUNNING.with(|running| {

@@ -59,6 +59,7 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
     };
     printer.declarations();
     printer.leave_spare_blocks();
+    printer.windows();
     printer.tables();
     printer.shared_arrays();
     printer.join_grid();
@@ -119,6 +120,9 @@ impl Printer<'_> {
             Word::Scalar(kind) => format!("{} w{at}", scalar(kind)),
             Word::Address(id) => {
                 let memory = self.program.memories[id.0];
+                if self.geometry.is_batch {
+                    return format!("u64 w{at}");
+                }
                 // A writable pointer is not `restrict`: that would let a load be kept across a barrier.
                 match memory.space {
                     Space::ReadOnly => format!("const {}* __restrict__ m{}", scalar(memory.unit), id.0),
@@ -132,6 +136,7 @@ impl Printer<'_> {
         words
             .chain(extents)
             .chain(["u64* state, Report* report, u64 launch".into()])
+            .chain(self.geometry.is_batch.then(|| "u32 first_block, u32 end_block".into()))
             .chain((!self.program.prints.is_empty()).then(|| "u64* log".into()))
             .collect::<Vec<_>>()
             .join(", ")
@@ -164,10 +169,24 @@ impl Printer<'_> {
     /// The last row of a folded grid may reach past its end.
     fn leave_spare_blocks(&mut self) {
         if self.geometry.is_folded {
+            let (first, end) = if self.geometry.is_batch {
+                ("first_block", "end_block".into())
+            } else {
+                ("0", self.blocks())
+            };
             self.line(format!(
-                "const u32 block = blockIdx.y * {FOLD} + blockIdx.x; if (block >= {}) return;",
-                self.blocks()
+                "const u32 block = {first} + blockIdx.y * {FOLD} + blockIdx.x; if (block >= {end}) return;"
             ));
+        }
+    }
+
+    /// In a batch a slice's address may be outside any allocation, so the driver is given it as a number.
+    fn windows(&mut self) {
+        for (at, word) in self.program.words.iter().enumerate() {
+            if let (Word::Address(id), true) = (*word, self.geometry.is_batch) {
+                let unit = scalar(self.program.memories[id.0].unit);
+                self.line(format!("{unit}* m{} = ({unit}*)w{at};", id.0));
+            }
         }
     }
 

@@ -1,0 +1,105 @@
+//! Large copies between a GPU and pageable memory. A driver does those on one thread, at a fraction of the link's speed.
+//! Here several threads each take chunks, and pass them through pinned memory.
+
+use super::{Cuboid, Layout, Place, Pool, Rows};
+use crate::Result;
+use crate::backend::{Address, Fence, Offload};
+use std::ptr::with_exposed_provenance_mut as pointer;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+/// It stays in a core's cache, and takes the link far longer than a call to the driver.
+const CHUNK: usize = 1 << 20;
+
+/// So that a thread has enough to repay starting it.
+const FEWEST_CHUNKS_EACH: usize = 2;
+
+/// More would only wait for the link.
+static THREADS: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(8));
+
+/// One row of bytes, of which one side is the device's.
+pub(super) struct Relay<'a> {
+    pub stream: &'a dyn Offload,
+    pub pinned: &'static Pool,
+    pub on_host: Address,
+    pub on_device: Address,
+    pub bytes: usize,
+    pub is_upload: bool,
+}
+
+impl Relay<'_> {
+    fn threads(&self) -> usize {
+        (self.bytes / (CHUNK * FEWEST_CHUNKS_EACH)).min(*THREADS)
+    }
+
+    pub fn pays(&self) -> bool {
+        self.threads() > 1
+    }
+
+    /// # Safety
+    /// As for [`Transfer::run`](super::Transfer::run). The copy is done when this returns.
+    pub unsafe fn run(&self) -> Result<()> {
+        let bytes = 2 * CHUNK * self.threads();
+        let room = Place::new(self.pinned.allocate(bytes, false, None)?.0, Layout::of_bytes(0..bytes));
+        let next = AtomicUsize::new(0);
+        // SAFETY: the caller's promise, and each thread has a part of the room to itself.
+        let work = |number: usize| unsafe { self.work(room.address() + 2 * CHUNK * number, &next) };
+        let outcome = thread::scope(|scope| {
+            // Those that start do the work of any that cannot.
+            let start = |number| thread::Builder::new().spawn_scoped(scope, move || work(number)).ok();
+            let others = Vec::from_iter((1..self.threads()).filter_map(start));
+            others
+                .into_iter()
+                .fold(work(0), |outcome, other| outcome.and(other.join().expect("a copy does not panic")))
+        });
+        outcome.and(self.stream.synchronize())
+    }
+
+    /// Takes chunks until none is left. The device copies one half of the room while this thread copies the other.
+    unsafe fn work(&self, room: Address, next: &AtomicUsize) -> Result<()> {
+        let mut in_flight: [Option<(Box<dyn Fence>, usize)>; 2] = [None, None];
+        for half in [0, 1].into_iter().cycle() {
+            let staged = room + half * CHUNK;
+            if let Some((fence, start)) = in_flight[half].take() {
+                fence.wait()?;
+                if !self.is_upload {
+                    // SAFETY: the caller's promise, and the device has filled this half.
+                    unsafe {
+                        pointer::<u8>(self.on_host + start)
+                            .copy_from_nonoverlapping(pointer(staged), self.chunk(start).width)
+                    };
+                }
+            }
+            let start = next.fetch_add(CHUNK, Relaxed);
+            if start < self.bytes {
+                // SAFETY: the caller's promise, and the device has done with this half.
+                in_flight[half] = Some((unsafe { self.send(start, staged) }?, start));
+            } else if in_flight[1 - half].is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn chunk(&self, start: usize) -> Cuboid {
+        Cuboid::row(CHUNK.min(self.bytes - start))
+    }
+
+    unsafe fn send(&self, start: usize, staged: Address) -> Result<Box<dyn Fence>> {
+        let chunk = self.chunk(start);
+        let (near, far) =
+            (Rows::dense(staged, chunk, true), Rows::dense(self.on_device + start, chunk, false));
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.is_upload {
+                pointer::<u8>(staged).copy_from_nonoverlapping(pointer(self.on_host + start), chunk.width);
+                self.stream.copy(&far, &near, chunk)?;
+            } else {
+                self.stream.copy(&near, &far, chunk)?;
+            }
+        }
+        self.stream.mark(false)
+    }
+}

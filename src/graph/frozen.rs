@@ -1,0 +1,265 @@
+//! A graph with its devices settled, its launches recorded and its steps planned.
+
+use super::binder::Binder;
+use super::builder::Work;
+use super::host_task::{Claim, HostTask};
+use super::planner::{self, DeviceFacts, Grid, Outline, Schedule, StageFacts, Use};
+use super::{Graph, Task};
+use crate::settings::Settings;
+use crate::{AnyDevice, Device, DeviceKind, Error, Result};
+use guanaco_core::direct::Recording;
+use std::time::{Duration, Instant};
+
+/// A GPU can upload one batch, compute a second and download a third. A CPU's kernel takes all its cores.
+const GPU_STREAMS: usize = 3;
+const CPU_STREAMS: usize = 2;
+
+pub enum Runs {
+    Kernel(Recording),
+    Host(HostTask),
+}
+
+/// One launch or host function.
+pub struct Stage {
+    pub task: usize,
+    /// Which of the task's launches it is.
+    part: usize,
+    pub runs: Runs,
+    /// The scalars that went into its recording.
+    scalars: Vec<usize>,
+    /// The time that binding and compiling have taken since a profile last counted it.
+    pub compiling: Duration,
+}
+
+pub struct Frozen {
+    pub graph: Graph,
+    pub devices: Vec<AnyDevice>,
+    /// Each task's place among those, unless it is a host task.
+    pub placement: Vec<Option<usize>>,
+    pub stages: Vec<Stage>,
+    pub outline: Outline,
+    pub schedule: Schedule,
+    pub is_traced: bool,
+    pub is_profiled: bool,
+    pub prints_profile: bool,
+}
+
+impl Frozen {
+    pub fn new(graph: Graph, settings: &Settings) -> Result<Self> {
+        let (devices, placement) = place(&graph, settings)?;
+        let limit =
+            graph.memory_limit.map_or_else(|| settings.memory_limit(&graph.name), |limit| Ok(Some(limit)))?;
+        let (is_traced, is_profiled) = (settings.is_on("trace")?, settings.is_on("profile")?);
+        let (stages, outline, schedule) =
+            Recorder { graph: &graph, devices: &devices, placement: &placement }.plan(limit)?;
+        Ok(Self {
+            graph,
+            devices,
+            placement,
+            stages,
+            outline,
+            schedule,
+            is_traced,
+            is_profiled,
+            prints_profile: is_profiled,
+        })
+    }
+
+    fn recorder(&self) -> Recorder<'_> {
+        Recorder { graph: &self.graph, devices: &self.devices, placement: &self.placement }
+    }
+
+    /// After an error it is as before.
+    pub fn replan(&mut self, limit: Option<usize>) -> Result<()> {
+        (self.stages, self.outline, self.schedule) = self.recorder().plan(limit)?;
+        Ok(())
+    }
+
+    /// Records again each launch that takes one of these scalars. Gives whether the steps still suit them.
+    pub fn rebind(&mut self, changed: &[usize]) -> Result<bool> {
+        for number in 0..self.stages.len() {
+            let Stage { task, part, ref scalars, .. } = self.stages[number];
+            if scalars.iter().any(|scalar| changed.contains(scalar)) {
+                let (mut stage, facts) = self.recorder().record(number, task, part)?;
+                if facts != self.outline.stages[number] {
+                    return Ok(false);
+                }
+                self.recorder().finish(&mut stage, &facts, self.schedule.batch_blocks[number])?;
+                self.stages[number] = stage;
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// A task's device is its own, or else its graph's, or else the default. At each level the code comes before the settings.
+fn place(graph: &Graph, settings: &Settings) -> Result<(Vec<AnyDevice>, Vec<Option<usize>>)> {
+    let on_devices = || graph.tasks.iter().filter(|task| matches!(task.work, Work::Kernels(_)));
+    settings.check_tasks(&graph.name, on_devices().map(|task| &*task.name))?;
+    let (mut devices, mut of_graph) = (Vec::new(), graph.device.clone());
+    let mut place = |task: &Task| -> Result<usize> {
+        let own = task
+            .device
+            .clone()
+            .map_or_else(|| settings.device(&[&graph.name, &task.name]), |own| Ok(Some(own)))?;
+        if own.is_none() && of_graph.is_none() {
+            of_graph = Some(settings.device(&[&graph.name])?.map_or_else(|| settings.default_device(), Ok)?);
+        }
+        let device = own.or(of_graph.clone()).expect("one of them is known");
+        Ok(devices.iter().position(|known| *known == device).unwrap_or_else(|| {
+            devices.push(device);
+            devices.len() - 1
+        }))
+    };
+    let placement =
+        graph.tasks.iter().map(|task| matches!(task.work, Work::Kernels(_)).then(|| place(task)).transpose());
+    placement.collect::<Result<_>>().map(|placement| (devices, placement))
+}
+
+struct Recorder<'a> {
+    graph: &'a Graph,
+    devices: &'a [AnyDevice],
+    placement: &'a [Option<usize>],
+}
+
+impl Recorder<'_> {
+    fn plan(&self, limit: Option<usize>) -> Result<(Vec<Stage>, Outline, Schedule)> {
+        let count = |task: &Task| if let Work::Kernels(launches) = &task.work { launches.len() } else { 1 };
+        let parts = self
+            .graph
+            .tasks
+            .iter()
+            .enumerate()
+            .flat_map(|(number, task)| (0..count(task)).map(move |part| (number, part)));
+        let (mut stages, facts): (Vec<_>, Vec<_>) = parts
+            .enumerate()
+            .map(|(number, (task, part))| self.record(number, task, part))
+            .collect::<Result<_>>()?;
+        let devices = self.devices.iter().map(|device| DeviceFacts {
+            name: device.to_string(),
+            streams: if device.properties().kind == DeviceKind::Gpu { GPU_STREAMS } else { CPU_STREAMS },
+        });
+        let outline = Outline {
+            graph: self.graph.name.clone(),
+            arrays: self.graph.arrays.clone(),
+            stages: facts,
+            devices: devices.collect(),
+            limit,
+        };
+        let schedule = planner::schedule(&outline)?;
+        for ((stage, facts), &block) in stages.iter_mut().zip(&outline.stages).zip(&schedule.batch_blocks) {
+            self.finish(stage, facts, block)?;
+        }
+        Ok((stages, outline, schedule))
+    }
+
+    fn record(&self, number: usize, task: usize, part: usize) -> Result<(Stage, StageFacts)> {
+        let (declared, device, start) = (&self.graph.tasks[task], self.placement[task], Instant::now());
+        let name = format!("{}.{}", self.graph.name, declared.name);
+        let mut facts = StageFacts { task: name, device, uses: Vec::new(), scalar_bytes: 0, grid: None };
+        let (runs, scalars) = match (&declared.work, device) {
+            (Work::Kernels(launches), Some(device)) => {
+                let binder =
+                    Binder { graph: self.graph, device: &self.devices[device], taken: Vec::new().into() };
+                let launch = launches[part](&binder);
+                let taken = binder.taken.into_inner();
+                taken.iter().try_for_each(|&(key, _)| self.graph.index_of(key).map(drop))?;
+                let mut recording = launch.map_err(|cause| in_task(&facts.task, cause))?.0;
+                recording.tag(u32::try_from(number + 1).expect("so many stages would not fit in memory"));
+                self.describe(declared, &recording, &mut facts)?;
+                (
+                    Runs::Kernel(recording),
+                    taken.into_iter().filter(|&(_, is_scalar)| is_scalar).map(|(key, _)| key.index).collect(),
+                )
+            }
+            (Work::Host(host), _) => {
+                for &(key, claim) in &host.claims {
+                    let (array, writes) = (self.graph.index_of(key)?, claim == Claim::Writes);
+                    let is_aliased = |it: &Use| it.array == array && (it.writes || writes);
+                    if claim != Claim::Scalar {
+                        self.refuse_alias(&facts, facts.uses.iter().any(is_aliased).then_some(array))?;
+                        merge(&mut facts.uses, Use { array, writes, has_windows: false });
+                    }
+                }
+                (Runs::Host(host.clone()), Vec::new())
+            }
+            _ => unreachable!("each kernel has been placed"),
+        };
+        Ok((Stage { task, part, runs, scalars, compiling: start.elapsed() }, facts))
+    }
+
+    fn describe(&self, task: &Task, recording: &Recording, facts: &mut StageFacts) -> Result<()> {
+        let (slices, (threads, block, can_shrink_block)) = (recording.slices(), recording.threads());
+        if task.most_in_a_batch == Some(0) {
+            return Err(self.graph.refusal(format!("task `{}` has batches of no elements", facts.task)));
+        }
+        let windows = if task.is_element_wise { recording.windows() } else { vec![false; slices.len()] };
+        for (at, (slice, has_windows)) in slices.iter().zip(windows).enumerate() {
+            let array = slice.placeholder.ok_or_else(|| {
+                let (task, kernel, number) = (&facts.task, recording.name(), at + 1);
+                self.graph.refusal(format!("task `{task}` gives `{kernel}`, as its slice number {number}, a buffer that is not the graph's"))
+            })?;
+            self.refuse_alias(
+                facts,
+                slices[..at].iter().any(|other| other.conflicts_with(slice)).then_some(array),
+            )?;
+            let has_windows = has_windows && self.graph.arrays[array].len <= threads;
+            merge(&mut facts.uses, Use { array, writes: slice.writes, has_windows });
+        }
+        if task.most_in_a_batch.is_some() && threads > 0 && !facts.uses.iter().any(|it| it.has_windows) {
+            let problem = "cannot run in batches: it has no array that each thread reaches only at its own index, on one axis";
+            return Err(self.graph.refusal(format!("task `{}` {problem}", facts.task)));
+        }
+        facts.scalar_bytes = recording.scalar_bytes();
+        facts.grid = task.is_element_wise.then_some(Grid {
+            threads,
+            block,
+            can_shrink_block,
+            most_in_a_batch: task.most_in_a_batch,
+        });
+        Ok(())
+    }
+
+    fn refuse_alias(&self, facts: &StageFacts, aliased: Option<usize>) -> Result<()> {
+        aliased.map_or(Ok(()), |array| {
+            let (task, array) = (&facts.task, &self.graph.arrays[array].name);
+            Err(self
+                .graph
+                .refusal(format!("task `{task}` takes elements of `{array}` twice, and writes them")))
+        })
+    }
+
+    /// Gives a launch the blocks of its batches, and compiles it.
+    fn finish(&self, stage: &mut Stage, facts: &StageFacts, batch_block: Option<usize>) -> Result<()> {
+        let (Runs::Kernel(recording), Some(device)) = (&mut stage.runs, facts.device) else { return Ok(()) };
+        let (device, start) = (&self.devices[device], Instant::now());
+        if let Some(block) = batch_block.filter(|&block| block != recording.threads().1) {
+            let windows = recording.windows();
+            recording.reblock(device, block).map_err(|cause| in_task(&facts.task, cause))?;
+            if recording.windows() != windows {
+                return Err(self.graph.refusal(format!(
+                    "task `{}` is element-wise only in blocks that its batches have no room for",
+                    facts.task
+                )));
+            }
+        }
+        recording.prepare(device, batch_block.is_some()).map_err(|cause| in_task(&facts.task, cause))?;
+        stage.compiling += start.elapsed();
+        Ok(())
+    }
+}
+
+/// An array that is taken twice counts once.
+fn merge(uses: &mut Vec<Use>, new: Use) {
+    match uses.iter_mut().find(|known| known.array == new.array) {
+        Some(known) => {
+            (known.writes, known.has_windows) =
+                (known.writes || new.writes, known.has_windows && new.has_windows)
+        }
+        None => uses.push(new),
+    }
+}
+
+pub fn in_task(task: &str, cause: Error) -> Error {
+    Error::Task { task: task.into(), cause: Box::new(cause) }
+}
