@@ -19,7 +19,7 @@ fn link<A: Acc>(acc: &A, out: &mut [f32], a: &[f32]) {
     }
 }
 
-/// A plan whose one output starts from zeros in each run.
+/// A plan, and its one output.
 struct Planned(Plan, Array<f32>);
 
 impl Contender<f32> for Planned {
@@ -44,7 +44,14 @@ fn links(
     download: Download,
 ) -> (Graph, Array<f32>) {
     let (mut graph, n) = (Graph::new("links"), input.len());
-    let (a, out) = (graph.input("a", input.to_vec(), upload), graph.array("out", n));
+    let (a, out) = (
+        graph.input("a", input.to_vec(), upload),
+        if upload == Upload::EveryRun {
+            graph.array("out", n)
+        } else {
+            graph.input("out", vec![0.0; n], upload)
+        },
+    );
     for number in 0..count {
         let task =
             graph.task(&format!("t{number}"), move |t| t.launch([n], link(&mut t.get(out), &t.get(a))));

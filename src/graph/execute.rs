@@ -193,6 +193,7 @@ impl Run<'_> {
             }
             Op::Copy { array, to, from, ref elements } => {
                 let size = self.outline.arrays[array].element_bytes;
+                let is_a_window = elements.len() < self.outline.arrays[array].len;
                 let side = |place| {
                     self.spot(array, place).after(if let Place::Slot(_) = place {
                         0
@@ -201,7 +202,7 @@ impl Run<'_> {
                     })
                 };
                 // SAFETY: as above.
-                unsafe { channel.copy(side(to), side(from), elements.len() * size) }
+                unsafe { channel.copy(side(to), side(from), elements.len() * size, is_a_window) }
             }
             Op::Launch { ref places, ref threads } => {
                 let start = |array: usize| {

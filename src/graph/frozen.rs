@@ -6,13 +6,19 @@ use super::host_task::{Claim, HostTask};
 use super::planner::{self, DeviceFacts, Grid, Outline, Schedule, StageFacts, Use};
 use super::{Graph, Task};
 use crate::settings::Settings;
-use crate::{AnyDevice, Device, DeviceKind, Error, Result};
+use crate::{AnyDevice, Device, DeviceKind, Error, Result, Threaded};
 use guanaco_core::direct::Recording;
 use std::time::{Duration, Instant};
 
-/// A GPU can upload one batch, compute a second and download a third. A CPU's kernel takes all its cores.
-const GPU_STREAMS: usize = 3;
-const CPU_STREAMS: usize = 2;
+/// Each stream of batches has a thread to copy with, and so many keep up with a link or with the memory.
+const MOST_STREAMS: usize = 8;
+
+/// At least one copies while another computes.
+fn streams(device: &AnyDevice) -> usize {
+    let about = device.properties();
+    let host_cores = || Threaded::open(0).map_or(1, |host| host.properties().multiprocessors);
+    (if about.kind == DeviceKind::Gpu { host_cores() } else { about.multiprocessors }).clamp(2, MOST_STREAMS)
+}
 
 pub enum Runs {
     Kernel(Recording),
@@ -135,10 +141,10 @@ impl Recorder<'_> {
             .enumerate()
             .map(|(number, (task, part))| self.record(number, task, part))
             .collect::<Result<_>>()?;
-        let devices = self.devices.iter().map(|device| DeviceFacts {
-            name: device.to_string(),
-            streams: if device.properties().kind == DeviceKind::Gpu { GPU_STREAMS } else { CPU_STREAMS },
-        });
+        let devices = self
+            .devices
+            .iter()
+            .map(|device| DeviceFacts { name: device.to_string(), streams: streams(device) });
         let outline = Outline {
             graph: self.graph.name.clone(),
             arrays: self.graph.arrays.clone(),

@@ -39,7 +39,7 @@ impl Channels {
         }
         let (_, channel) = &self.0[known.unwrap_or(self.0.len() - 1)];
         // SAFETY: the caller's promise, and it is waited for even after an error.
-        unsafe { channel.copy(to, from, bytes) }.and(channel.finish())
+        unsafe { channel.copy(to, from, bytes, false) }.and(channel.finish())
     }
 }
 

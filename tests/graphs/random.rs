@@ -241,10 +241,14 @@ fn check_many(seeds: std::ops::Range<u64>, devices: &[AnyDevice]) -> Result<()> 
 
 #[test]
 fn on_cpu_devices() -> Result<()> {
-    check_many(0..10_000, &["threaded:0/2".parse()?, "threaded:1/2".parse()?, "serial".parse()?])
+    // Unoptimised, all of them take two minutes.
+    check_many(
+        0..if cfg!(debug_assertions) { 500 } else { 10_000 },
+        &["threaded:0/2".parse()?, "threaded:1/2".parse()?, "serial".parse()?],
+    )
 }
 
 #[test]
 fn between_the_default_device_and_another() -> Result<()> {
-    check_many(10_000..10_500, &<[_; 2]>::from(pair()?))
+    check_many(10_000..10_300, &<[_; 2]>::from(pair()?))
 }

@@ -4,7 +4,7 @@ use crate::CudaDriver;
 use crate::call::{call, describe};
 use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN as OPT_IN;
 use cudarc::driver::sys::CUfunction_attribute::{self, *};
-use cudarc::driver::sys::{CUfunction, CUstream};
+use cudarc::driver::sys::{self, CUfunction, CUstream};
 use guanaco_core::{Error, Result};
 use guanaco_gpu::Grid;
 use std::ffi::c_void;
@@ -44,9 +44,26 @@ impl CudaDriver {
     ) -> Result<()> {
         let Grid { blocks: [x, y, z], threads, dynamic_shared_bytes: shared, .. } = grid;
         self.allow_shared(function, shared as usize)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's promise, and an attribute of zeros is one that is ignored.
         unsafe {
-            if grid.is_cooperative {
+            if grid.starts_early {
+                let mut early: sys::CUlaunchAttribute = std::mem::zeroed();
+                early.id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+                early.value.programmaticStreamSerializationAllowed = 1;
+                let config = sys::CUlaunchConfig {
+                    gridDimX: x,
+                    gridDimY: y,
+                    gridDimZ: z,
+                    blockDimX: threads,
+                    blockDimY: 1,
+                    blockDimZ: 1,
+                    sharedMemBytes: shared,
+                    hStream: stream,
+                    attrs: &mut early,
+                    numAttrs: 1,
+                };
+                call!(self, cuLaunchKernelEx(&config, function, parameters, null_mut()))
+            } else if grid.is_cooperative {
                 call!(
                     self,
                     cuLaunchCooperativeKernel(function, x, y, z, threads, 1, 1, shared, stream, parameters)

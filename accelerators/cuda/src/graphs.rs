@@ -6,6 +6,14 @@ use guanaco_gpu::{Graphs, Handle};
 use std::ptr::{null_mut, with_exposed_provenance_mut as pointer};
 
 impl Graphs<Handle<CUstream_st>> for CudaDriver {
+    fn can_chain(&self) -> bool {
+        let mut version = 0;
+        // SAFETY: it only writes the number.
+        let is_known = unsafe { call!(self, cuDriverGetVersion(&mut version)) }.is_ok();
+        // Hopper has the instructions, and graphs take such launches from CUDA 12.3 on.
+        is_known && version >= 12_030 && self.compiler.architecture() >= 90
+    }
+
     unsafe fn begin(&self, stream: Handle<CUstream_st>) -> Result<()> {
         // SAFETY: the trait's contract. In any other mode, loading a kernel or another thread's allocation would spoil it.
         unsafe { call!(self, cuStreamBeginCapture_v2(stream.0, CU_STREAM_CAPTURE_MODE_RELAXED)) }

@@ -10,6 +10,7 @@ const MISSING: &str = "the NVIDIA driver is here, but NVRTC, its compiler, is no
 
 /// NVRTC, set for one architecture. It needs no GPU.
 pub struct Compiler {
+    architecture: i32,
     /// If NVRTC is older than the GPU, it gives PTX, which the driver finishes.
     gives_ptx: bool,
     compilations: Compilations,
@@ -32,7 +33,12 @@ impl Compiler {
             format!("--gpu-architecture={}_{architecture}", if gives_ptx { "compute" } else { "sm" });
         // Nothing is fused unless the kernel asks. Division and square roots are exact by default.
         let options = vec![target, "--fmad=false".into(), "--disable-warnings".into()];
-        Ok(Self { gives_ptx, compilations: Compilations::new(version, options) })
+        Ok(Self { architecture, gives_ptx, compilations: Compilations::new(version, options) })
+    }
+
+    /// The compute capability that it compiles for.
+    pub(crate) fn architecture(&self) -> i32 {
+        self.architecture
     }
 
     /// An image that the driver can load, from the disk cache if it is there.

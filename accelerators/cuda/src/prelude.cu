@@ -9,3 +9,6 @@ typedef u32 Lanes;
 __device__ __forceinline__ Lanes ballot(Lanes lanes, bool holds) { return __ballot_sync(lanes, holds); }
 __device__ __forceinline__ u32 shuffle_bits(Lanes lanes, u32 bits, u32 lane) { return __shfl_sync(lanes, bits, lane); }
 __device__ __forceinline__ void sync_warp(Lanes lanes) { __syncwarp(lanes); }
+
+// Lets the next kernel start, and waits until the one ahead has ended.
+__device__ __forceinline__ void follow_the_kernel_ahead() { asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory"); }

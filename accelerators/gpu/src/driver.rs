@@ -14,6 +14,8 @@ pub struct Grid {
     pub dynamic_shared_bytes: u32,
     /// Whether all blocks must be resident at once, so that they can wait for each other.
     pub is_cooperative: bool,
+    /// Whether it may start before the kernel ahead of it ends.
+    pub starts_early: bool,
 }
 
 /// A driver's stream, event or function.
@@ -126,6 +128,8 @@ pub trait Driver: Sized + Send + Sync + 'static {
 /// As for [`Driver`], with live graphs too.
 #[allow(clippy::missing_safety_doc, reason = "stated once, above")]
 pub trait Graphs<S>: Sync {
+    /// Whether a kernel in a graph can start before the one ahead of it ends, which hides most of the time between them.
+    fn can_chain(&self) -> bool;
     /// From now on the stream keeps its work, and does not run it.
     unsafe fn begin(&self, stream: S) -> Result<()>;
     /// Ends that, and makes a graph of the work.

@@ -13,6 +13,8 @@ pub struct Launch {
     pub(crate) extents: Extents,
     /// The arguments, as [`Program::words`](guanaco_core::ir::Program::words) lists them.
     pub(crate) words: Vec<u64>,
+    /// Whether it may start before the kernel ahead of it ends, and so must wait for that itself.
+    pub(crate) is_chained: bool,
 }
 
 /// What code is compiled for, of a launch's extents.
@@ -26,6 +28,15 @@ pub(crate) struct Geometry {
     pub is_cooperative: bool,
     /// Whether it runs a range of the blocks, on windows of its slices.
     pub is_batch: bool,
+    pub is_chained: bool,
+}
+
+impl Geometry {
+    /// In a batch an address may be outside any allocation. In a chain, a load from a `restrict` pointer could be moved ahead
+    /// of the wait.
+    pub fn takes_addresses_as_numbers(self) -> bool {
+        self.is_batch || self.is_chained
+    }
 }
 
 impl Launch {
@@ -34,7 +45,11 @@ impl Launch {
         let mut words = Vec::with_capacity(2 * arguments.len() + 16);
         arguments.iter().for_each(|argument| argument.append_to(&mut words));
         // What holds of the whole grid holds of each batch, so all share their code.
-        Self { extents: Extents { batch: extents.batch.map(|_| (0, 0)), tag: 0, ..*extents }, words }
+        Self {
+            extents: Extents { batch: extents.batch.map(|_| (0, 0)), tag: 0, ..*extents },
+            words,
+            is_chained: false,
+        }
     }
 
     pub(crate) fn geometry(&self) -> Geometry {
@@ -49,6 +64,7 @@ impl Launch {
             is_folded,
             is_cooperative,
             is_batch: batch.is_some(),
+            is_chained: self.is_chained,
         }
     }
 

@@ -3,12 +3,16 @@ use crate::faults::Faults;
 use crate::kernels::within_limit;
 use crate::log::Log;
 use crate::raw_stream::RawStream;
-use crate::{Driver, Gpu, Grid, Launch, Selected};
+use crate::{Driver, Gpu, Graphs, Grid, Launch, Selected};
 use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Replay, Rows, Stream};
 use guanaco_core::kernel::Products;
 use guanaco_core::{Extents, Level, Result};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// A larger launch takes long enough that the time between kernels does not count.
+const MOST_CHAINED_THREADS: usize = 1 << 16;
 
 /// A queue's stream on a GPU, with what carries its kernels' faults and lines back.
 pub struct GpuStream<D: Driver> {
@@ -16,12 +20,23 @@ pub struct GpuStream<D: Driver> {
     raw: Arc<RawStream<D>>,
     faults: Faults<D>,
     log: Log<D>,
+    /// While it captures a graph that can chain kernels, and whether the last work was one.
+    is_chaining: AtomicBool,
+    follows_a_kernel: AtomicBool,
 }
 
 impl<D: Driver> GpuStream<D> {
     pub fn new(device: Gpu<D>) -> Result<Self> {
         let raw = Arc::new(RawStream::new(device.0.driver)?);
-        Ok(Self { device, faults: Faults::new(&raw)?, log: Log::new(device, &raw), raw })
+        let (is_chaining, follows_a_kernel) = Default::default();
+        Ok(Self {
+            device,
+            is_chaining,
+            follows_a_kernel,
+            faults: Faults::new(&raw)?,
+            log: Log::new(device, &raw),
+            raw,
+        })
     }
 
     /// # Safety
@@ -34,6 +49,8 @@ impl<D: Driver> GpuStream<D> {
         log: Option<Address>,
     ) -> Result<()> {
         let running = extents.running();
+        let starts_early = launch.is_chained && self.follows_a_kernel.load(Relaxed);
+        self.follows_a_kernel.store(launch.is_chained, Relaxed);
         let (blocks, mut words) = (launch.grid(running.len()), launch.words);
         for level in [Level::Blocks, Level::Elems] {
             words.extend(extents.of(level)[..extents.dims].iter().map(|&len| len as u64));
@@ -46,7 +63,7 @@ impl<D: Driver> GpuStream<D> {
         let threads = extents.count(Level::Threads) as u32;
         let (dynamic_shared_bytes, is_cooperative) =
             (kernel.dynamic_shared_bytes as u32, extents.is_cooperative);
-        let grid = Grid { blocks, threads, dynamic_shared_bytes, is_cooperative };
+        let grid = Grid { blocks, threads, dynamic_shared_bytes, is_cooperative, starts_early };
         // SAFETY: these are the parameters that the generator declares, in its order.
         unsafe { self.raw.driver.launch(self.raw.handle, kernel.function, grid, &mut parameters) }
     }
@@ -59,7 +76,10 @@ impl<D: Driver> Stream for GpuStream<D> {
         extents: &Extents,
         arguments: &[Argument<'_>],
     ) -> Result<()> {
-        let launch = Launch::new(extents, arguments);
+        let is_small =
+            || extents.count(Level::Blocks) * extents.count(Level::Threads) <= MOST_CHAINED_THREADS;
+        let is_chained = self.is_chaining.load(Relaxed) && !extents.is_cooperative && is_small();
+        let launch = Launch { is_chained, ..Launch::new(extents, arguments) };
         let kernel = self.device.select(code, &launch)?;
         if extents.is_cooperative {
             let limit = self.device.resident_blocks(&kernel, extents)?;
@@ -88,6 +108,7 @@ impl<D: Driver> Copies for GpuStream<D> {
 
 impl<D: Driver> Offload for GpuStream<D> {
     unsafe fn fill(&self, to: &Rows, cuboid: Cuboid, pattern: &[u8]) -> Result<()> {
+        self.follows_a_kernel.store(false, Relaxed);
         // SAFETY: the same contract.
         unsafe { self.raw.fill(to, cuboid, pattern) }
     }
@@ -112,6 +133,10 @@ impl<D: Driver> Offload for GpuStream<D> {
     }
 
     fn capture(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Box<dyn Replay>> {
-        Ok(Box::new(Captured::new(&self.raw, work)?))
+        self.follows_a_kernel.store(false, Relaxed);
+        self.is_chaining.store(self.raw.driver.graphs().is_some_and(Graphs::can_chain), Relaxed);
+        let captured = Captured::new(&self.raw, work);
+        self.is_chaining.store(false, Relaxed);
+        Ok(Box::new(captured?))
     }
 }

@@ -223,7 +223,7 @@ impl Driver for HipDriver {
         grid: Grid,
         parameters: &mut [*mut c_void],
     ) -> Result<()> {
-        let Grid { blocks: [x, y, z], threads, dynamic_shared_bytes: shared, is_cooperative } = grid;
+        let Grid { blocks: [x, y, z], threads, dynamic_shared_bytes: shared, is_cooperative, .. } = grid;
         let (function, stream, parameters) = (function.0, stream.0, parameters.as_mut_ptr());
         // SAFETY: the trait's contract.
         unsafe {

@@ -70,13 +70,15 @@ impl Channel {
         Engine::new(device.backend()).map(Self)
     }
 
-    /// Each side may be on any device.
-    pub unsafe fn copy(&self, to: Spot, from: Spot, bytes: usize) -> Result<()> {
+    /// Each side may be on any device. A large copy starts threads, unless other channels are busy with their own.
+    pub unsafe fn copy(&self, to: Spot, from: Spot, bytes: usize, is_one_of_many: bool) -> Result<()> {
         // SAFETY: the caller's promise.
         if bytes == 0 {
             Ok(())
         } else {
-            unsafe { Transfer { to: to.row(bytes), from: from.row(bytes) }.run(&self.0) }
+            unsafe {
+                Transfer { to: to.row(bytes), from: from.row(bytes) }.run_among(&self.0, is_one_of_many)
+            }
         }
     }
 

@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 /// It stays in a core's cache, and takes the link far longer than a call to the driver.
-const CHUNK: usize = 1 << 20;
+const CHUNK: usize = 512 << 10;
 
 /// So that a thread has enough to repay starting it.
-const FEWEST_CHUNKS_EACH: usize = 2;
+const FEWEST_CHUNKS_EACH: usize = 8;
 
 /// More would only wait for the link.
 static THREADS: LazyLock<usize> =
@@ -27,15 +27,17 @@ pub(super) struct Relay<'a> {
     pub on_device: Address,
     pub bytes: usize,
     pub is_upload: bool,
+    /// Whether other threads are busy with copies of their own, so that it starts none.
+    pub is_one_of_many: bool,
 }
 
 impl Relay<'_> {
     fn threads(&self) -> usize {
-        (self.bytes / (CHUNK * FEWEST_CHUNKS_EACH)).min(*THREADS)
+        if self.is_one_of_many { 1 } else { (self.bytes / (CHUNK * FEWEST_CHUNKS_EACH)).min(*THREADS) }
     }
 
     pub fn pays(&self) -> bool {
-        self.threads() > 1
+        if self.is_one_of_many { self.bytes >= CHUNK } else { self.threads() > 1 }
     }
 
     /// # Safety

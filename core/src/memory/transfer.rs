@@ -35,6 +35,15 @@ impl Transfer {
     /// # Safety
     /// Until the engine has done it, both sides are valid, nothing else writes either, and nothing else reads `to`.
     pub unsafe fn run(self, engine: &Engine) -> Result<()> {
+        // SAFETY: the same contract.
+        unsafe { self.run_among(engine, false) }
+    }
+
+    /// The same, where other threads may be busy with copies of their own.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    pub unsafe fn run_among(self, engine: &Engine, is_one_of_many: bool) -> Result<()> {
         // SAFETY: the caller's promise, and each copier is given only what it reaches.
         unsafe {
             if let Some(stream) = self.offload(engine) {
@@ -42,8 +51,15 @@ impl Transfer {
                     let (is_upload, bytes) = (from.is_on_host, cuboid.width);
                     let (on_host, on_device) =
                         if is_upload { (from.address, to.address) } else { (to.address, from.address) };
-                    let relay =
-                        Relay { stream, pinned: engine.host_pool, on_host, on_device, bytes, is_upload };
+                    let relay = Relay {
+                        stream,
+                        pinned: engine.host_pool,
+                        on_host,
+                        on_device,
+                        bytes,
+                        is_upload,
+                        is_one_of_many,
+                    };
                     if relay.pays() && cuboid == Cuboid::row(bytes) && self.is_pageable() {
                         relay.run()
                     } else {

@@ -5,7 +5,7 @@ use super::scheduler::Scheduler;
 use super::{Grid, Op, Place, StageFacts, Use};
 
 /// Larger windows would copy no faster, and overlap less.
-const MOST_WINDOW_BYTES: usize = 32 << 20;
+const MOST_WINDOW_BYTES: usize = 16 << 20;
 
 struct Batches {
     threads: usize,

@@ -58,8 +58,11 @@ pub(crate) fn source(program: &Program, geometry: Geometry, facts: &Facts, diale
         depth: 1,
     };
     printer.declarations();
+    if geometry.is_chained {
+        printer.line("follow_the_kernel_ahead();");
+    }
     printer.leave_spare_blocks();
-    printer.windows();
+    printer.pointers();
     printer.tables();
     printer.shared_arrays();
     printer.join_grid();
@@ -120,7 +123,7 @@ impl Printer<'_> {
             Word::Scalar(kind) => format!("{} w{at}", scalar(kind)),
             Word::Address(id) => {
                 let memory = self.program.memories[id.0];
-                if self.geometry.is_batch {
+                if self.geometry.takes_addresses_as_numbers() {
                     return format!("u64 w{at}");
                 }
                 // A writable pointer is not `restrict`: that would let a load be kept across a barrier.
@@ -180,10 +183,9 @@ impl Printer<'_> {
         }
     }
 
-    /// In a batch a slice's address may be outside any allocation, so the driver is given it as a number.
-    fn windows(&mut self) {
+    fn pointers(&mut self) {
         for (at, word) in self.program.words.iter().enumerate() {
-            if let (Word::Address(id), true) = (*word, self.geometry.is_batch) {
+            if let (Word::Address(id), true) = (*word, self.geometry.takes_addresses_as_numbers()) {
                 let unit = scalar(self.program.memories[id.0].unit);
                 self.line(format!("{unit}* m{} = ({unit}*)w{at};", id.0));
             }
