@@ -66,7 +66,10 @@ fn is_gpu(device: &AnyDevice) -> bool {
 }
 
 fn matching(expected: &[f32]) -> impl Fn(&[f32]) -> Result<()> {
-    move |got| Ok(ensure!(each_close(got, expected), "the values differ"))
+    move |got| {
+        ensure!(each_close(got, expected), "the values differ");
+        Ok(())
+    }
 }
 
 /// A hundred small kernels, against the same launches through cudarc, or on a CPU through a queue.
@@ -118,7 +121,8 @@ struct Planning<'a> {
 
 impl Contender<bool> for Planning<'_> {
     fn reset(&mut self) -> Result<()> {
-        Ok(drop(self.plan.take()))
+        self.plan = None;
+        Ok(())
     }
 
     fn run(&mut self) -> Result<()> {
@@ -149,6 +153,7 @@ impl Contender<bool> for Planning<'_> {
 pub fn planning(case: &str, device: &AnyDevice, tasks: usize) -> Result<()> {
     let [large, small] = &mut [tasks, tasks / 10].map(|tasks| Planning { device, tasks, plan: None });
     race((case, device, "a_tenth"), [large, small], &|ran| {
-        Ok(ensure!(ran == [true], "the plan does not run"))
+        ensure!(ran == [true], "the plan does not run");
+        Ok(())
     })
 }

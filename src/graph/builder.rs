@@ -81,7 +81,8 @@ pub struct Graph {
     pub(super) scalars: Vec<Box<dyn Any + Send + Sync>>,
     pub(super) tasks: Vec<Task>,
     pub(super) device: Option<AnyDevice>,
-    pub(super) memory_limit: Option<usize>,
+    /// If the code has said what it is, or that there is none.
+    pub(super) memory_limit: Option<Option<usize>>,
     names: HashSet<(&'static str, String)>,
     first_mistake: Option<Error>,
 }
@@ -108,7 +109,7 @@ impl Graph {
     /// Bounds its memory on each device, to a number of bytes or a text such as `"1.5 GiB"`.
     pub fn memory_limit(&mut self, limit: impl Display) -> &mut Self {
         match size("the memory limit", &limit.to_string()) {
-            Ok(bytes) => self.memory_limit = bytes,
+            Ok(bytes) => self.memory_limit = Some(bytes),
             Err(error) => _ = self.first_mistake.get_or_insert(error),
         }
         self

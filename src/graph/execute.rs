@@ -56,16 +56,23 @@ pub struct Run<'a> {
 
 #[derive(Default)]
 pub struct Progress {
-    /// For each lane the last step that is known to be done, and the error of the earliest stage that has failed.
-    state: Mutex<(Vec<Option<usize>>, Option<(usize, Error)>)>,
+    state: Mutex<Reached>,
     has_changed: Condvar,
     has_failed: AtomicBool,
+}
+
+#[derive(Default)]
+struct Reached {
+    /// For each lane, the last step that is known to be done.
+    done: Vec<Option<usize>>,
+    /// The earliest stage that has failed, and its error.
+    failure: Option<(usize, Error)>,
 }
 
 impl Run<'_> {
     /// When it returns, no work is going on.
     pub fn execute(&self, runners: &mut [Runner]) -> (Vec<Outcome>, Result<()>) {
-        lock(&self.progress.state).0 = vec![None; runners.len()];
+        lock(&self.progress.state).done = vec![None; runners.len()];
         let mut outcomes = Vec::from_iter(runners.iter().map(|_| Outcome::default()));
         thread::scope(|scope| {
             let mut lanes = runners.iter_mut().zip(&mut outcomes).enumerate();
@@ -82,7 +89,7 @@ impl Run<'_> {
             }
             first.into_iter().for_each(|(lane, (runner, outcome))| self.lane(lane, runner, outcome));
         });
-        let failure = lock(&self.progress.state).1.take();
+        let failure = lock(&self.progress.state).failure.take();
         (
             outcomes,
             failure.map_or(Ok(()), |(stage, cause)| Err(in_task(&self.outline.stages[stage].task, cause))),
@@ -104,7 +111,7 @@ impl Run<'_> {
     }
 
     fn fail(&self, stage: usize, error: Error) {
-        let (_, failure) = &mut *lock(&self.progress.state);
+        let failure = &mut lock(&self.progress.state).failure;
         if failure.as_ref().is_none_or(|(earlier, _)| stage < *earlier) {
             *failure = Some((stage, error));
         }
@@ -153,7 +160,7 @@ impl Run<'_> {
             let last = steps[outcome.steps_begun - 1];
             if self.schedule.steps[last].is_awaited && !self.progress.has_failed.load(Relaxed) {
                 channel.finish()?;
-                lock(&self.progress.state).0[self.schedule.steps[last].lane] = Some(last);
+                lock(&self.progress.state).done[self.schedule.steps[last].lane] = Some(last);
                 self.progress.has_changed.notify_all();
             }
         }
@@ -231,8 +238,9 @@ impl Run<'_> {
             Op::Barrier { step } => {
                 let (lane, Progress { state, has_changed, .. }) =
                     (self.schedule.steps[step].lane, &self.progress);
-                let waited = has_changed
-                    .wait_while(lock(state), |(done, failure)| done[lane] < Some(step) && failure.is_none());
+                let waited = has_changed.wait_while(lock(state), |Reached { done, failure }| {
+                    done[lane] < Some(step) && failure.is_none()
+                });
                 drop(waited.unwrap_or_else(PoisonError::into_inner));
                 Ok(())
             }

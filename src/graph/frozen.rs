@@ -3,7 +3,7 @@
 use super::binder::Binder;
 use super::builder::Work;
 use super::host_task::{Claim, HostTask};
-use super::planner::{self, DeviceFacts, Grid, Outline, Schedule, StageFacts, Use};
+use super::planner::{self, DeviceFacts, Grid, MOST_BATCHES, Outline, Schedule, StageFacts, Use};
 use super::{Graph, Task};
 use crate::settings::Settings;
 use crate::{AnyDevice, Device, DeviceKind, Error, Result, Threaded};
@@ -53,8 +53,7 @@ pub struct Frozen {
 impl Frozen {
     pub fn new(graph: Graph, settings: &Settings) -> Result<Self> {
         let (devices, placement) = place(&graph, settings)?;
-        let limit =
-            graph.memory_limit.map_or_else(|| settings.memory_limit(&graph.name), |limit| Ok(Some(limit)))?;
+        let limit = graph.memory_limit.map_or_else(|| settings.memory_limit(&graph.name), Ok)?;
         let (is_traced, is_profiled) = (settings.is_on("trace")?, settings.is_on("profile")?);
         let (stages, outline, schedule) =
             Recorder { graph: &graph, devices: &devices, placement: &placement }.plan(limit)?;
@@ -198,6 +197,11 @@ impl Recorder<'_> {
         let (slices, (threads, block, can_shrink_block)) = (recording.slices(), recording.threads());
         if task.most_in_a_batch == Some(0) {
             return Err(self.graph.refusal(format!("task `{}` has batches of no elements", facts.task)));
+        }
+        if task.most_in_a_batch.is_some_and(|most| threads.div_ceil(most) > MOST_BATCHES) {
+            return Err(self
+                .graph
+                .refusal(format!("task `{}` would need more than {MOST_BATCHES} batches", facts.task)));
         }
         let windows = if task.is_element_wise { recording.windows() } else { vec![false; slices.len()] };
         for (at, (slice, has_windows)) in slices.iter().zip(windows).enumerate() {

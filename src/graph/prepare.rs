@@ -69,7 +69,8 @@ impl Preparer<'_> {
                 bytes: storage.bytes(),
             };
             self.step(array, &storage.on_devices[at].device.clone(), action, |_| {
-                Ok(drop(storage.on_devices.remove(at)))
+                storage.on_devices.remove(at);
+                Ok(())
             })?;
         }
         Ok(())

@@ -146,7 +146,18 @@ fn narrow_and_constant(g: u32) -> u32 {
 
 agrees_with_host!(narrow_and_constant);
 
+#[kernel]
+fn total<A: Acc>(acc: &A, total: &mut [u32]) {
+    acc.atomic_add(&mut total[0], 1);
+}
+
+fn a_parameter_may_have_its_kernels_name(queue: &TestQueue) -> Result<()> {
+    assert_eq!(output(queue, 1, |out| queue.launch(blocks_of(2, 3), total(out)))?, [6]);
+    Ok(())
+}
+
 conformance!(
+    a_parameter_may_have_its_kernels_name,
     a_parallel_loop_keeps_its_start,
     casts_saturate_and_nan_is_unequal,
     a_repeated_test_does_not_copy_a_barrier,

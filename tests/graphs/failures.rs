@@ -6,10 +6,12 @@ use guanaco::{Error, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+type Mistake<'a> = &'a dyn Fn(&mut Graph, guanaco::graph::Array<u32>);
+
 #[test]
 fn each_mistake_is_named_at_planning() {
     let foreign = Graph::new("other").array::<u32>("foreign", 4);
-    let mistakes: [(&dyn Fn(&mut Graph, _), &str); 10] = [
+    let mistakes: [(Mistake<'_>, &str); 11] = [
         (&|graph, a| _ = derive(graph, "t0", foreign, a, 1), "a handle of another graph"),
         (&|graph, a| _ = derive(graph, "t0", a, a, 1), "task `s0.t0` takes elements of `a` twice"),
         (
@@ -20,6 +22,13 @@ fn each_mistake_is_named_at_planning() {
         (&|graph, _| _ = graph.array::<u8>("a", 1), "two arrays named `a`"),
         (&|graph, a| _ = update(graph, "t\"0", a, 1, 1), "is no name for a task"),
         (&|graph, a| _ = update(graph, "t0", a, 1, 1).batches_of(0), "batches of no elements"),
+        (
+            &|graph, _| {
+                let long = graph.array("long", 1 << 30);
+                update(graph, "t0", long, 1, 1).batches_of(1000);
+            },
+            "would need more than 1048576 batches",
+        ),
         (&|graph, _| _ = graph.array::<u64>("vast", 1 << 62), "out of memory"),
         (
             &|graph, a| {

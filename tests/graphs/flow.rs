@@ -89,6 +89,34 @@ fn a_chain_of_300_tasks_runs_whole() -> Result<()> {
     Ok(())
 }
 
+#[kernel]
+fn mirror<A: Acc>(acc: &A, out: &mut [u32], input: &[u32]) {
+    for i in acc.elements(out.len()) {
+        out[i] = input[out.len() - 1 - i].wrapping_mul(3).wrapping_add(input[i / 2]);
+    }
+}
+
+/// A replayed kernel may start before the one ahead of it ends, whose far blocks it reads from.
+#[test]
+fn each_link_of_a_chain_sees_all_of_the_one_before() -> Result<()> {
+    let (n, mut graph) = (if is_gpu(&pair()?.0) { 60_000 } else { 600 }, Graph::new("s0"));
+    let mut expected = Vec::from_iter(0..n as u32);
+    let (a, b) = (graph.input("a", expected.clone(), Upload::FirstRun), graph.array("b", n));
+    for (number, (to, from)) in [(b, a), (a, b)].into_iter().cycle().take(20).enumerate() {
+        graph.task(&format!("t{number}"), move |t| t.launch([n], mirror(&mut t.get(to), &t.get(from))));
+    }
+    let mut plan = graph.freeze()?;
+    for _ in 0..5 {
+        for _ in 0..20 {
+            expected =
+                (0..n).map(|i| expected[n - 1 - i].wrapping_mul(3).wrapping_add(expected[i / 2])).collect();
+        }
+        plan.run()?;
+        assert!(plan.download(a)? == expected);
+    }
+    Ok(())
+}
+
 #[test]
 fn host_tasks_take_their_place_in_the_order() -> Result<()> {
     let mut graph = Graph::new("s0");

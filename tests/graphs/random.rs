@@ -134,7 +134,8 @@ fn build(
             Kind::Sum => graph.sum(&name, input, out),
             Kind::Host => {
                 graph.host_task(&name, (&mut out, &input, salt), move |(to, from, salt)| {
-                    Ok(task.on_host(to, from, salt))
+                    task.on_host(to, from, salt);
+                    Ok(())
                 });
                 continue;
             }

@@ -11,7 +11,10 @@ fn crossing(on_the_host: fn()) -> Result<Plan> {
     let (a, mut b) = (graph.input("a", vec![1; 1000], Upload::FirstRun), output(&mut graph, "b", 1000));
     derive(&mut graph, "t0", b, a, 2);
     update(&mut graph, "t1", b, 2, 0).on(pair()?.1);
-    graph.host_task("t2", &mut b, move |_| Ok(on_the_host()));
+    graph.host_task("t2", &mut b, move |_| {
+        on_the_host();
+        Ok(())
+    });
     update(&mut graph, "t3", b, 2, 0);
     graph.freeze()
 }

@@ -72,20 +72,20 @@ impl Channel {
 
     /// Each side may be on any device. A large copy starts threads, unless other channels are busy with their own.
     pub unsafe fn copy(&self, to: Spot, from: Spot, bytes: usize, is_one_of_many: bool) -> Result<()> {
-        // SAFETY: the caller's promise.
         if bytes == 0 {
-            Ok(())
-        } else {
-            unsafe {
-                Transfer { to: to.row(bytes), from: from.row(bytes) }.run_among(&self.0, is_one_of_many)
-            }
+            return Ok(());
         }
+        // SAFETY: the caller's promise.
+        unsafe { Transfer { to: to.row(bytes), from: from.row(bytes) }.run_among(&self.0, is_one_of_many) }
     }
 
     /// The memory is the host's or this device's.
     pub unsafe fn zero(&self, to: Spot, bytes: usize) -> Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
         // SAFETY: the caller's promise.
-        if bytes == 0 { Ok(()) } else { unsafe { Fill::zeros(to.row(bytes)).run(&self.0) } }
+        unsafe { Fill::zeros(to.row(bytes)).run(&self.0) }
     }
 
     /// Runs a launch that was recorded for this device, or only the blocks of some of its threads. `start` gives where each

@@ -9,11 +9,11 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-/// It stays in a core's cache, and takes the link far longer than a call to the driver.
-const CHUNK: usize = 512 << 10;
+/// Each chunk costs several calls to the driver, which takes them one at a time. Small ones start the overlap sooner.
+const CHUNK_BYTES: [usize; 2] = [512 << 10, 4 << 20];
 
 /// So that a thread has enough to repay starting it.
-const FEWEST_CHUNKS_EACH: usize = 8;
+const FEWEST_BYTES_EACH: usize = 4 << 20;
 
 /// More would only wait for the link.
 static THREADS: LazyLock<usize> =
@@ -33,21 +33,26 @@ pub(super) struct Relay<'a> {
 
 impl Relay<'_> {
     fn threads(&self) -> usize {
-        if self.is_one_of_many { 1 } else { (self.bytes / (CHUNK * FEWEST_CHUNKS_EACH)).min(*THREADS) }
+        if self.is_one_of_many { 1 } else { (self.bytes / FEWEST_BYTES_EACH).min(*THREADS) }
+    }
+
+    fn chunk_bytes(&self) -> usize {
+        (self.bytes / self.threads() / 4).next_power_of_two().clamp(CHUNK_BYTES[0], CHUNK_BYTES[1])
     }
 
     pub fn pays(&self) -> bool {
-        if self.is_one_of_many { self.bytes >= CHUNK } else { self.threads() > 1 }
+        if self.is_one_of_many { self.bytes >= CHUNK_BYTES[0] } else { self.threads() > 1 }
     }
 
     /// # Safety
     /// As for [`Transfer::run`](super::Transfer::run). The copy is done when this returns.
     pub unsafe fn run(&self) -> Result<()> {
-        let bytes = 2 * CHUNK * self.threads();
+        let bytes = 2 * self.chunk_bytes() * self.threads();
         let room = Place::new(self.pinned.allocate(bytes, false, None)?.0, Layout::of_bytes(0..bytes));
         let next = AtomicUsize::new(0);
         // SAFETY: the caller's promise, and each thread has a part of the room to itself.
-        let work = |number: usize| unsafe { self.work(room.address() + 2 * CHUNK * number, &next) };
+        let work =
+            |number: usize| unsafe { self.work(room.address() + 2 * self.chunk_bytes() * number, &next) };
         let outcome = thread::scope(|scope| {
             // Those that start do the work of any that cannot.
             let start = |number| thread::Builder::new().spawn_scoped(scope, move || work(number)).ok();
@@ -63,7 +68,7 @@ impl Relay<'_> {
     unsafe fn work(&self, room: Address, next: &AtomicUsize) -> Result<()> {
         let mut in_flight: [Option<(Box<dyn Fence>, usize)>; 2] = [None, None];
         for half in [0, 1].into_iter().cycle() {
-            let staged = room + half * CHUNK;
+            let staged = room + half * self.chunk_bytes();
             if let Some((fence, start)) = in_flight[half].take() {
                 fence.wait()?;
                 if !self.is_upload {
@@ -74,7 +79,7 @@ impl Relay<'_> {
                     };
                 }
             }
-            let start = next.fetch_add(CHUNK, Relaxed);
+            let start = next.fetch_add(self.chunk_bytes(), Relaxed);
             if start < self.bytes {
                 // SAFETY: the caller's promise, and the device has done with this half.
                 in_flight[half] = Some((unsafe { self.send(start, staged) }?, start));
@@ -86,7 +91,7 @@ impl Relay<'_> {
     }
 
     fn chunk(&self, start: usize) -> Cuboid {
-        Cuboid::row(CHUNK.min(self.bytes - start))
+        Cuboid::row(self.chunk_bytes().min(self.bytes - start))
     }
 
     unsafe fn send(&self, start: usize, staged: Address) -> Result<Box<dyn Fence>> {

@@ -76,8 +76,11 @@ pub fn kernel(original: &ItemFn) -> Result<TokenStream> {
 
         #(#attributes)*
         #visibility fn #name #generics (#(#inputs),*) -> impl #Rt::Kernel<Acc = #acc, Device = #device> #clause {
-            #[allow(dead_code)]
-            #as_written
+            // In a block of its own, it hides no parameter of the same name.
+            {
+                #[allow(dead_code)]
+                #as_written
+            }
 
             #declaration
 

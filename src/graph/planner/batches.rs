@@ -2,7 +2,7 @@
 
 use super::lanes::memory;
 use super::scheduler::Scheduler;
-use super::{Grid, Op, Place, StageFacts, Use};
+use super::{Grid, MOST_BATCHES, Op, Place, StageFacts, Use};
 
 /// Larger windows would copy no faster, and overlap less.
 const MOST_WINDOW_BYTES: usize = 16 << 20;
@@ -16,7 +16,8 @@ struct Batches {
 impl Batches {
     /// The largest that fit `room` on as many streams as can be, or else the smallest that there are.
     fn fitting(grid: Grid, thread_bytes: usize, room: usize, most_streams: usize) -> Self {
-        let least = if grid.can_shrink_block { 1 } else { grid.block };
+        let least =
+            if grid.can_shrink_block { 1 } else { grid.block }.max(grid.threads.div_ceil(MOST_BATCHES));
         let fit = |streams: usize| (room / streams).min(MOST_WINDOW_BYTES) / thread_bytes.max(1);
         let streams = (1..=most_streams).rev().find(|&streams| fit(streams) >= least).unwrap_or(1);
         let most = fit(streams).min(grid.most_in_a_batch.unwrap_or(usize::MAX)).max(least);

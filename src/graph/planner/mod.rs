@@ -15,6 +15,9 @@ use memory::Thrift;
 use scheduler::Scheduler;
 use std::ops::Range;
 
+/// About the most for one task. Each is several steps, which a plan lists.
+pub const MOST_BATCHES: usize = 1 << 20;
+
 #[derive(Clone, Default)]
 pub struct ArrayFacts {
     pub name: String,

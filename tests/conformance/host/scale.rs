@@ -35,4 +35,19 @@ fn a_buffer_of_more_than_2_to_the_32_elements(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
-conformance!(eight_threads_share_devices, a_buffer_of_more_than_2_to_the_32_elements);
+/// A GPU passes it through pinned memory in chunks, on several threads.
+fn a_large_copy_ends_in_a_short_chunk(queue: &TestQueue) -> Result<()> {
+    let mut values = each(251, |i| i as u8).repeat(100_000);
+    let mut on_device = queue.upload(&values)?;
+    values.rotate_left(7);
+    queue.write(&mut on_device.view_mut(3..)?, &values[3..])?;
+    values[..3].copy_from_slice(&[0, 1, 2]);
+    assert!(queue.download(&on_device)? == values);
+    Ok(())
+}
+
+conformance!(
+    a_large_copy_ends_in_a_short_chunk,
+    eight_threads_share_devices,
+    a_buffer_of_more_than_2_to_the_32_elements
+);
