@@ -32,7 +32,7 @@ pub use settings::{default_device, set_default_device};
 pub mod prelude {
     #[cfg(feature = "hip")]
     pub use crate::Hip;
-    pub use crate::graph::{Download, Graph, Upload};
+    pub use crate::graph::{Download, Graph, Resident, Upload};
     pub use crate::{
         Acc, AnyDevice, Arguments, Block, BlockShape, Blocks, Buffer, Checked, Cuda, Device, Dim, Element,
         Elems, Grid, Index, Integer, Number, Queue, Real, Region, Request, Serial, Shared, System, Thread,

@@ -110,7 +110,7 @@ impl Graph {
     pub fn memory_limit(&mut self, limit: impl Display) -> &mut Self {
         match size("the memory limit", &limit.to_string()) {
             Ok(bytes) => self.memory_limit = Some(bytes),
-            Err(error) => _ = self.first_mistake.get_or_insert(error),
+            Err(error) => self.note_mistake(error),
         }
         self
     }
@@ -131,7 +131,7 @@ impl Graph {
     pub(super) fn scratch<T: Element>(&mut self, name: &str, mut len: usize) -> Array<T> {
         let bytes = len as u128 * size_of::<T>().max(1) as u128;
         if bytes > isize::MAX as u128 {
-            self.first_mistake.get_or_insert(Error::OutOfMemory { bytes });
+            self.note_mistake(Error::OutOfMemory { bytes });
             len = 0;
         }
         self.declare(name, len, Arc::new(Mutex::new(Storage::without_values::<T>(len))), false, false)
@@ -155,7 +155,7 @@ impl Graph {
                 (facts.is_output, facts.is_downloaded) = (true, download == Download::EveryRun);
                 facts.stays |= download == Download::OnDemand;
             }
-            Err(error) => _ = self.first_mistake.get_or_insert(error),
+            Err(error) => self.note_mistake(error),
         }
         self
     }
@@ -237,7 +237,10 @@ impl Graph {
         } else {
             return;
         };
-        let error = self.refusal(problem);
+        self.note_mistake(self.refusal(problem));
+    }
+
+    pub(super) fn note_mistake(&mut self, error: Error) {
         self.first_mistake.get_or_insert(error);
     }
 

@@ -3,11 +3,13 @@
 use super::binder::Binder;
 use super::builder::Work;
 use super::host_task::{Claim, HostTask};
-use super::planner::{self, DeviceFacts, Grid, MOST_BATCHES, Outline, Schedule, StageFacts, Use};
+use super::planner::{
+    self, DeviceFacts, Grid, MOST_BATCHES, Outline, Schedule, StageFacts, Use, WHEN_WINDOWED,
+};
 use super::{Graph, Task};
 use crate::settings::Settings;
 use crate::{AnyDevice, Device, DeviceKind, Error, Result, Threaded};
-use guanaco_core::direct::Recording;
+use guanaco_core::direct::{Recording, caught};
 use std::time::{Duration, Instant};
 
 /// Each stream of batches has a thread to copy with, and so many keep up with a link or with the memory.
@@ -166,7 +168,7 @@ impl Recorder<'_> {
             (Work::Kernels(launches), Some(device)) => {
                 let binder =
                     Binder { graph: self.graph, device: &self.devices[device], taken: Vec::new().into() };
-                let launch = launches[part](&binder);
+                let launch = caught(|| launches[part](&binder));
                 let taken = binder.taken.into_inner();
                 taken.iter().try_for_each(|&(key, _)| self.graph.index_of(key).map(drop))?;
                 let mut recording = launch.map_err(|cause| in_task(&facts.task, cause))?.0;
@@ -217,8 +219,9 @@ impl Recorder<'_> {
             merge(&mut facts.uses, Use { array, writes: slice.writes, has_windows });
         }
         if task.most_in_a_batch.is_some() && threads > 0 && !facts.uses.iter().any(|it| it.has_windows) {
-            let problem = "cannot run in batches: it has no array that each thread reaches only at its own index, on one axis";
-            return Err(self.graph.refusal(format!("task `{}` {problem}", facts.task)));
+            return Err(self
+                .graph
+                .refusal(format!("task `{}` cannot run in batches. {WHEN_WINDOWED}", facts.task)));
         }
         facts.scalar_bytes = recording.scalar_bytes();
         facts.grid = task.is_element_wise.then_some(Grid {

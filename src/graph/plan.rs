@@ -92,7 +92,8 @@ impl Plan {
         if !graph.arrays[index].is_input {
             return Err(graph.refusal(format!("`{}` is no input", graph.arrays[index].name)));
         } else if values.len() != input.len() {
-            return Err(Error::LengthMismatch { from: values.len(), to: input.len() });
+            let (name, len, given) = (&graph.arrays[index].name, input.len(), values.len());
+            return Err(graph.refusal(format!("`{name}` has {len} elements, and was given {given}")));
         }
         lock(&graph.storages[index]).set(values);
         Ok(())
@@ -116,7 +117,10 @@ impl Plan {
         let graph = &state.frozen.graph;
         let mut pair = [graph.index_of(a.key)?, graph.index_of(b.key)?];
         if a.len() != b.len() {
-            return Err(Error::LengthMismatch { from: a.len(), to: b.len() });
+            let [a, b] = pair.map(|array| {
+                format!("`{}` has {} elements", graph.arrays[array].name, graph.arrays[array].len)
+            });
+            return Err(graph.refusal(format!("{a} and {b}, so they cannot be swapped")));
         } else if pair[0] != pair[1] {
             pair.sort_by_key(|&array| Arc::as_ptr(&graph.storages[array]));
             std::mem::swap(&mut *with_values(&state, pair[0])?, &mut *with_values(&state, pair[1])?);
@@ -174,8 +178,8 @@ impl Plan {
     }
 
     /// The bytes that it holds on a device now.
-    pub fn held_memory(&self, device: &AnyDevice) -> usize {
-        lock(&self.state).held_memory(device)
+    pub fn held_memory(&self, device: impl Into<AnyDevice>) -> usize {
+        lock(&self.state).held_memory(&device.into())
     }
 
     /// The device of the task with this name, which is given without the graph's. None for a host task.

@@ -79,10 +79,7 @@ impl Preparer<'_> {
     /// Takes away what the steps do not count on, so that the limit holds. It comes before any array is placed.
     pub fn clear(&mut self, array: usize, storage: &mut Storage) -> Result<()> {
         let Frozen { devices, outline, schedule, .. } = self.frozen;
-        let (facts, Terms { is_resident, homes, .. }) = (&outline.arrays[array], &schedule.terms[array]);
-        if !facts.is_input {
-            storage.forget();
-        }
+        let Terms { is_resident, homes, .. } = &schedule.terms[array];
         let is_home =
             |device: &AnyDevice| homes.iter().any(|&slot| devices[schedule.slots[slot].device] == *device);
         let is_stray = |device: &AnyDevice| {

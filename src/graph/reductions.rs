@@ -40,6 +40,14 @@ impl Graph {
         result: Array<T>,
         reduction: Reduction<T, F, COMMUTES>,
     ) -> &mut Task {
+        if result.is_empty() {
+            self.note_mistake(
+                self.refusal(format!(
+                    "task `{}.{name}` has an array of no elements for its result",
+                    self.name
+                )),
+            );
+        }
         let stage = |to: Array<T>, from: Array<T>, count: usize| -> Bind {
             Box::new(move |t| {
                 let (mut to, from) = (t.get(to), t.get(from));

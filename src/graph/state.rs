@@ -98,10 +98,13 @@ impl State {
     /// Calls `has_its_turn` once no other plan can come before it at an array that they share.
     pub fn run(&mut self, has_its_turn: impl FnOnce()) -> Result<()> {
         self.last_run = None;
-        self.set_up()?;
         let (storages, start) = (self.frozen.graph.storages.clone(), Instant::now());
         let mut storages = lock_all(&storages);
         has_its_turn();
+        // However this run fails, the last one's outputs must not pass for its own.
+        let arrays = storages.iter_mut().zip(&self.frozen.outline.arrays);
+        arrays.filter(|(_, facts)| !facts.is_input).for_each(|(storage, _)| storage.forget());
+        self.set_up()?;
         if let Some(lost) = storages
             .iter()
             .zip(&self.frozen.outline.arrays)

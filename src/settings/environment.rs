@@ -26,8 +26,9 @@ pub(super) fn read(settings: &mut Settings) -> Result<()> {
                         problem: format!("{placement:?} is not as in `s0=cuda, s0.t1=threaded`"),
                     });
                 };
+                let of = of.trim().strip_suffix(".device").unwrap_or(of.trim());
                 settings.set(
-                    &Vec::from_iter(of.trim().split('.').chain(["device"])),
+                    &Vec::from_iter(of.split('.').chain(["device"])),
                     device.into(),
                     name.clone(),
                 )?;

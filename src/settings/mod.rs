@@ -7,6 +7,7 @@ mod file;
 pub use default_device::{default_device, set_default_device};
 
 use crate::{AnyDevice, Error, Result};
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
 /// Those that apply to everything, and their defaults.
@@ -101,8 +102,8 @@ impl Settings {
     pub fn is_on(&self, key: &str) -> Result<bool> {
         let Some(Setting { value, origin }) = self.0.get(key) else { return Ok(false) };
         match &*value.trim().to_ascii_lowercase() {
-            "true" | "1" => Ok(true),
-            "false" | "0" => Ok(false),
+            "true" | "1" | "yes" | "on" => Ok(true),
+            "false" | "0" | "no" | "off" => Ok(false),
             _ => Err(Error::Setting {
                 origin: origin.clone(),
                 problem: format!("{value:?} is neither `true` nor `false`"),
@@ -110,20 +111,32 @@ impl Settings {
         }
     }
 
-    /// Refuses a setting for a task of this graph that is not among those that run on a device.
+    /// Refuses a setting for a task that this graph does not run on a device, and one that seems meant for this graph but would
+    /// be taken for another's.
     pub fn check_tasks<'a>(&self, graph: &str, tasks: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
-        let mut known = None;
+        let known = LazyCell::new(|| HashSet::<&str>::from_iter(tasks.clone()));
         for (key, Setting { origin, .. }) in &self.0 {
-            if let [of, task, _] = key.split('.').collect::<Vec<_>>()[..]
-                && of == graph
-                && !known.get_or_insert_with(|| HashSet::<&str>::from_iter(tasks.clone())).contains(task)
-            {
-                let problem = format!(
-                    "graph `{graph}` has no task `{task}` that runs on a device; it has {}",
-                    listed(tasks)
-                );
-                return Err(Error::Setting { origin: origin.clone(), problem });
-            }
+            let problem = match key.split('.').collect::<Vec<_>>()[..] {
+                [of, task, _] if of == graph && !known.contains(task) => {
+                    format!(
+                        "graph `{graph}` has no task `{task}` that runs on a device; it has {}",
+                        listed(tasks.clone())
+                    )
+                }
+                [of, next, ..]
+                    if of != graph
+                        && (of.eq_ignore_ascii_case(graph)
+                            || of == "default"
+                            || known.contains(of)
+                            || (of, next) == ("graph", graph)) =>
+                {
+                    format!(
+                        "the graph is `{graph}`, not `{of}`; name a task as `{graph}.TASK`, and the default by no name"
+                    )
+                }
+                _ => continue,
+            };
+            return Err(Error::Setting { origin: origin.clone(), problem });
         }
         Ok(())
     }

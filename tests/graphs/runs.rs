@@ -2,7 +2,6 @@
 
 use crate::harness::*;
 use guanaco::Result;
-use guanaco::graph::Resident;
 use guanaco::prelude::*;
 use std::sync::mpsc::channel;
 
@@ -27,7 +26,7 @@ fn inputs_and_scalars_are_rebound_without_planning() -> Result<()> {
         }
     }
     assert_eq!(plan.steps(), steps);
-    assert!(refusal(plan.set(a, vec![1])).contains("1 elements, and the target 2"));
+    assert!(refusal(plan.set(a, vec![1])).contains("`a` has 2 elements, and was given 1"));
     assert!(refusal(plan.set(b, vec![1, 2])).contains("`b` is no input"));
     Ok(())
 }
@@ -43,6 +42,11 @@ fn a_scalar_may_change_what_a_task_uses() -> Result<()> {
         plan.set_scalar(which, now).and_then(|()| plan.run())?;
         assert_eq!(plan.download(out)?, [now as u32 + 1]);
     }
+    plan.set_scalar(which, 2)?;
+    assert!(
+        refusal(plan.run()).contains("task `s0.t0` failed")
+            && refusal(plan.download(out)).contains("no values")
+    );
     Ok(())
 }
 

@@ -53,7 +53,7 @@ fn the_code_comes_first_then_the_environment_then_the_file() {
     );
 
     let file = "\u{feff}device = 'serial'\r\n[s0]\r\ndevice = 'checked'\r\n[s0.t0]\r\ndevice = 'threaded'\r\n[other.t9]\r\ndevice = 'cuda:9'";
-    let both = ("GUANACO_DEVICES", "s0 = threaded:0/2, s0.t0=threaded:1/2");
+    let both = ("GUANACO_DEVICES", "s0 = threaded:0/2, s0.t0.device=threaded:1/2");
     expect(file, &[], "<serial threaded checked>");
     expect(file, &[both], "<serial threaded:1/2 threaded:0/2>");
     expect(file, &[both, ("CODE", "graph task")], "<serial threaded:0/4 threaded:0/5>");
@@ -69,6 +69,14 @@ fn what_is_unknown_is_an_error_that_lists_what_is_known() {
     expect("s0.t0.trace = true", &[], "\"s0.t0.trace\" is no setting");
     expect("s0.t7.device = 'serial'", &[], "has no task `t7` that runs on a device; it has `t0`, `t1`");
     expect("s0.device = 'gpu'", &[], "at `s0.device`: `gpu` is not a device name; use serial, threaded");
+    for slip in [
+        "S0.device = 'serial'",
+        "t0.device = 'serial'",
+        "[default]\ndevice = 'serial'",
+        "[graph.s0]\ndevice = 'serial'",
+    ] {
+        expect(slip, &[], "the graph is `s0`, not");
+    }
     expect("device = serial", &[], "guanaco.toml: TOML parse error");
     expect("trace = 'perhaps'", &[], "neither `true` nor `false`");
     expect(b"\xff\xfed\0", &[], "TOML is saved as UTF-8");

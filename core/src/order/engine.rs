@@ -65,7 +65,7 @@ impl Engine {
 }
 
 /// Turns a panic into an error.
-pub fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text =
             payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(|text| &**text));

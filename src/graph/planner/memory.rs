@@ -1,6 +1,6 @@
 //! Accounts for a device's memory.
 
-use super::{Op, Outline, Place, Schedule, Slot, Tenure};
+use super::{Op, Outline, Place, Schedule, Slot, Tenure, WHEN_WINDOWED};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// More would bury the largest.
@@ -129,9 +129,12 @@ impl Ledger {
         }
         let Some(stage) = self.peak.stage.map(|stage| &outline.stages[stage]) else { return list.join(", ") };
         list.extend((stage.scalar_bytes > 0).then(|| format!("{} for scalars", stage.scalar_bytes)));
-        let advice = match stage.grid {
-            None => "If it is declared element-wise, it can run in batches",
-            Some(_) => "A batch needs the whole of an array unless each thread reaches only its own element",
+        let advice = match (stage.grid, stage.uses.iter().find(|it| !it.has_windows)) {
+            (None, _) => "A task of one kernel can run in batches if it is declared element-wise".into(),
+            (_, None) => "Its batches cannot be smaller".into(),
+            (_, Some(whole)) => {
+                format!("Batches need all of `{}`. {WHEN_WINDOWED}", outline.arrays[whole.array].name)
+            }
         };
         format!("{}, during task `{}`. {advice}", list.join(", "), stage.task)
     }

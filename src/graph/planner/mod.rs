@@ -15,6 +15,9 @@ use memory::Thrift;
 use scheduler::Scheduler;
 use std::ops::Range;
 
+pub const WHEN_WINDOWED: &str = "An array passes in parts only if the kernel takes it from its start, the grid has one dimension \
+    and a thread for each of its elements, and each thread reaches just the element at its global index";
+
 /// About the most for one task. Each is several steps, which a plan lists.
 pub const MOST_BATCHES: usize = 1 << 20;
 
