@@ -1,4 +1,6 @@
-//! A CPU's default queue adds no allocation to its work.
+//! A device's default queue adds no allocation to its work.
+
+mod gpus;
 
 use guanaco::prelude::*;
 use guanaco::{InstructionSet, Result};
@@ -48,5 +50,26 @@ fn launches_copies_and_waits_allocate_nothing() -> Result<()> {
     // The first launch sets up the thread's scratch.
     assert!(work()? > 0);
     assert_eq!(work()?, 0);
+    Ok(())
+}
+
+#[test]
+fn further_launches_on_a_gpu_allocate_nothing() -> Result<()> {
+    let Some(gpu) = gpus::gpu() else {
+        eprintln!("skipped: there is no GPU");
+        return Ok(());
+    };
+    let queue = Queue::new(&gpu)?;
+    let mut out = queue.zeros(64)?;
+    let mut launch = |value| {
+        let before = ALLOCATIONS.get();
+        queue
+            .launch(WorkDiv::new([1], [64], [1]), store(&mut out, value))
+            .map(|()| ALLOCATIONS.get() - before)
+    };
+    // The first launch compiles the kernel, and makes the point in the queue that all share until the next wait.
+    assert!(launch(0)? > 0);
+    assert_eq!((1..=20).map(launch).collect::<Result<Vec<_>>>()?, [0; 20]);
+    assert_eq!(queue.download(&out)?, [20; 64]);
     Ok(())
 }

@@ -6,6 +6,9 @@ use crate::memory::Access;
 use crate::{Device, Dim, Element, Primitive, Readable, Region, Result, Value};
 use smallvec::SmallVec;
 
+/// The bits of each primitive in some values. Most kernels' arguments need no allocation.
+pub type Words = SmallVec<[u64; 32]>;
+
 /// A launch's arguments, in order, and the memory that they reach. Most kernels' need no allocation.
 pub struct List<'a> {
     pub(crate) arguments: SmallVec<[Argument<'a>; 16]>,
@@ -49,7 +52,7 @@ pub enum Argument<'a> {
 
 impl Argument<'_> {
     /// Appends its part of [`Program::words`](crate::ir::Program::words).
-    pub fn append_to(&self, words: &mut Vec<u64>) {
+    pub fn append_to(&self, words: &mut Words) {
         match *self {
             Self::Slice { address, len } => words.extend([address as u64, len as u64]),
             Self::Value(value) => value.append_to(words),
@@ -60,7 +63,7 @@ impl Argument<'_> {
 /// A value without its type.
 pub trait Scalars: Send + Sync {
     /// Appends the bits of each primitive in it.
-    fn append_to(&self, bits: &mut Vec<u64>);
+    fn append_to(&self, bits: &mut Words);
 
     /// The shared memory that it asks of a launch, for the block and for each thread.
     fn shared_bytes(&self) -> [usize; 2];
@@ -70,8 +73,8 @@ pub trait Scalars: Send + Sync {
 }
 
 impl<T: Value> Scalars for T {
-    fn append_to(&self, bits: &mut Vec<u64>) {
-        struct Append<'a>(&'a mut Vec<u64>);
+    fn append_to(&self, bits: &mut Words) {
+        struct Append<'a>(&'a mut Words);
         impl Sink for Append<'_> {
             fn take<P: Primitive>(&mut self, primitive: P, _: usize) {
                 self.0.push(P::raw_bits(primitive));

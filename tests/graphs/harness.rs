@@ -1,21 +1,9 @@
+use guanaco::Result;
 use guanaco::graph::{Action, Array, Plan, Task};
 use guanaco::prelude::*;
-use guanaco::{DeviceKind, Result};
 use std::process::{Command, Output};
 
-pub fn is_gpu(device: &AnyDevice) -> bool {
-    device.properties().kind == DeviceKind::Gpu
-}
-
-pub fn gpu() -> Option<AnyDevice> {
-    let gpu = AnyDevice::all().into_iter().find(is_gpu);
-    let required = std::env::var("GUANACO_REQUIRE").unwrap_or_default();
-    assert!(
-        gpu.is_some() || !required.contains("cuda") && !required.contains("hip"),
-        "GUANACO_REQUIRE asks for a GPU"
-    );
-    gpu
-}
+pub use crate::gpus::{gpu, is_gpu};
 
 /// The default device, and another.
 pub fn pair() -> Result<(AnyDevice, AnyDevice)> {

@@ -4,6 +4,8 @@
 mod batches;
 mod failures;
 mod flow;
+#[path = "../gpus/mod.rs"]
+mod gpus;
 mod harness;
 mod memory;
 mod random;

@@ -1,4 +1,4 @@
-use guanaco_core::arguments::Argument;
+use guanaco_core::arguments::{Argument, Words};
 use guanaco_core::{Extents, Level, MAX_DIMS};
 
 /// Both vendors allow this many blocks on a grid's second and third axes.
@@ -12,7 +12,7 @@ pub(crate) const FOLD: usize = 1 << 21;
 pub struct Launch {
     pub(crate) extents: Extents,
     /// The arguments, as [`Program::words`](guanaco_core::ir::Program::words) lists them.
-    pub(crate) words: Vec<u64>,
+    pub(crate) words: Words,
     /// Whether it may start before the kernel ahead of it ends, and so must wait for that itself.
     pub(crate) is_chained: bool,
 }
@@ -42,7 +42,7 @@ impl Geometry {
 impl Launch {
     /// A launch with these arguments.
     pub fn new(extents: &Extents, arguments: &[Argument<'_>]) -> Self {
-        let mut words = Vec::with_capacity(2 * arguments.len() + 16);
+        let mut words = Words::new();
         arguments.iter().for_each(|argument| argument.append_to(&mut words));
         // What holds of the whole grid holds of each batch, so all share their code.
         Self {

@@ -8,6 +8,7 @@ use guanaco_core::arguments::Argument;
 use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Replay, Rows, Stream};
 use guanaco_core::kernel::Products;
 use guanaco_core::{Extents, Level, Result};
+use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -59,7 +60,8 @@ impl<D: Driver> GpuStream<D> {
         words.extend(extents.batch.into_iter().flat_map(|_| [running.start as u64, running.end as u64]));
         words.extend(log.map(|address| address as u64));
         // A narrow parameter is the low bytes of its word.
-        let mut parameters: Vec<_> = words.iter_mut().map(|word| (&raw mut *word).cast()).collect();
+        let mut parameters: SmallVec<[_; 32]> =
+            words.iter_mut().map(|word| (&raw mut *word).cast()).collect();
         let threads = extents.count(Level::Threads) as u32;
         let (dynamic_shared_bytes, is_cooperative) =
             (kernel.dynamic_shared_bytes as u32, extents.is_cooperative);

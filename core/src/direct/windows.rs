@@ -2,7 +2,7 @@
 //! followed exactly is unknown.
 
 use super::Slice;
-use crate::arguments::Argument;
+use crate::arguments::{Argument, Words};
 use crate::intrinsic::Op;
 use crate::ir::{Expr, MemoryId, Program, Stmt, ValueId, Word};
 use crate::{Extents, Kind, Level};
@@ -55,7 +55,7 @@ pub(super) fn windows(
         .clone()
         .zip(slices)
         .for_each(|(memory, slice)| element_bytes[memory.0] = Some(slice.layout.frame.element_bytes as u64));
-    let (mut words, variables) = (Vec::new(), vec![None; program.variables.len()]);
+    let (mut words, variables) = (Words::new(), vec![None; program.variables.len()]);
     arguments.iter().for_each(|argument| argument.append_to(&mut words));
     let values = vec![None; program.values.len()];
     let mut proof = Proof { program, extents, words, values, variables, element_bytes, has_changed: true };
@@ -68,7 +68,7 @@ pub(super) fn windows(
 struct Proof<'a> {
     program: &'a Program,
     extents: &'a Extents,
-    words: Vec<u64>,
+    words: Words,
     values: Vec<Option<Linear>>,
     /// Once one has been written, what every write gives it.
     variables: Vec<Option<Option<Linear>>>,

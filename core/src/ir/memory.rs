@@ -5,7 +5,7 @@
 use super::cursor::leaves;
 use super::typed::sym;
 use super::{Builder, Expr, Memory, MemoryId, Space, Sym, Word};
-use crate::arguments::{Receiver, Scalars};
+use crate::arguments::{Receiver, Scalars, Words};
 use crate::intrinsic::Op;
 use crate::{Element, Index, Indexed, Kind, Level, Readable, Shared, Site, Start, Value};
 use std::any::TypeId;
@@ -109,7 +109,7 @@ impl Builder {
 
     /// Equal tables are one memory, however often a helper that names one is inlined.
     pub fn table<T: Readable>(&mut self, elements: &[T]) -> Slice<T> {
-        let (leaves, mut bytes, mut bits) = (leaves::<T>(), vec![0; size_of_val(elements)], Vec::new());
+        let (leaves, mut bytes, mut bits) = (leaves::<T>(), vec![0; size_of_val(elements)], Words::new());
         elements.iter().for_each(|element| element.append_to(&mut bits));
         for (at, bits) in bits.into_iter().enumerate() {
             let (offset, size) = leaves[at % leaves.len()];

@@ -4,7 +4,7 @@
 #![allow(missing_docs, reason = "one method for each form of the macro's tree")]
 
 use super::{Builder, Expr, ValueId, VariableId};
-use crate::arguments::Scalars;
+use crate::arguments::{Scalars, Words};
 use crate::enums::Cast;
 use crate::field::{Field, Place, blank};
 use crate::intrinsic::Intrinsic;
@@ -51,7 +51,7 @@ impl Builder {
     }
 
     pub fn constant<T: Value>(&mut self, value: T) -> Sym<T> {
-        let mut bits = Vec::new();
+        let mut bits = Words::new();
         value.append_to(&mut bits);
         let mut bits = bits.into_iter();
         let mut leaf =
