@@ -22,11 +22,11 @@ pub fn each_close<T: Real>(got: &[T], expected: &[T]) -> bool {
     })
 }
 
-fn checker<T: Number>(
-    data: &Data<T>,
-    loops: Loops<'_, T>,
+fn checker<T: Number, I: Number>(
+    data: &Data<T, I>,
+    loops: Loops<'_, T, I>,
     agrees: Agrees<T>,
-) -> Result<impl Fn(&[T]) -> Result<()> + use<T>> {
+) -> Result<impl Fn(&[T]) -> Result<()> + use<T, I>> {
     let mut reference = Host::new(data, loops);
     reference.run()?;
     let expected = reference.result()?;
@@ -37,10 +37,10 @@ fn checker<T: Number>(
 }
 
 /// Races a CPU against the loops, and a GPU against hand-written CUDA.
-pub fn against_peer<T: Number + DeviceRepr>(
+pub fn against_peer<T: Number + DeviceRepr, I: Number + DeviceRepr>(
     (case, device): (&str, &AnyDevice),
-    data: &Data<T>,
-    (launch, loops, cuda): (Launch<'_, T>, Loops<'_, T>, CudaKernel<'_>),
+    data: &Data<T, I>,
+    (launch, loops, cuda): (Launch<'_, T, I>, Loops<'_, T, I>, CudaKernel<'_>),
     agrees: Agrees<T>,
 ) -> Result<()> {
     let (mut ours, check) = (Guanaco::new(device, data, launch)?, checker(data, loops, agrees)?);
@@ -115,6 +115,63 @@ pub fn matmul_helpers(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
         (case, device, "inline"),
         [&mut Guanaco::new(device, &data, helped)?, &mut Guanaco::new(device, &data, inline)?],
         &check,
+    )
+}
+
+pub fn stencil(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
+    let data = Data { start: vec![0.0; n * n], in_place: false, inputs: vec![random(n * n, 1)] };
+    let division = WorkDiv::covering([n, n], [TILE, TILE]);
+    let launch: Launch<'_, f32> =
+        &|queue, out, inputs| queue.launch(division, kernels::stencil(out, &inputs[0], n));
+    let loops: Loops<'_, f32> = &|out, inputs| loops::stencil(out, &inputs[0], n);
+    against_peer(
+        (case, device),
+        &data,
+        (launch, loops, CudaKernel::new("stencil", division, &[n as u64])),
+        each_close,
+    )
+}
+
+pub fn scan(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let data =
+        Data { start: vec![0; n], in_place: false, inputs: vec![(0..n).map(|_| rng.u32(..1000)).collect()] };
+    let division = WorkDiv::covering([n], [GROUP]);
+    let launch: Launch<'_, u32> =
+        &|queue, out, inputs| queue.launch(division, kernels::scan(out, &inputs[0]));
+    let loops: Loops<'_, u32> = &|out, inputs| loops::scan(out, &inputs[0], GROUP);
+    against_peer((case, device), &data, (launch, loops, CudaKernel::new("scan", division, &[])), <[u32]>::eq)
+}
+
+pub fn nbody(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
+    const SOFTENING: f32 = 0.01;
+    let data = Data { start: vec![0.0; 4 * n], in_place: false, inputs: vec![random(4 * n, 1)] };
+    let (division, scalars) = (WorkDiv::covering([n], [GROUP]), [SOFTENING.to_bits().into(), n as u64]);
+    let launch: Launch<'_, f32> =
+        &|queue, pulls, inputs| queue.launch(division, kernels::nbody(pulls, &inputs[0], SOFTENING, n));
+    let loops: Loops<'_, f32> =
+        &|pulls, inputs| loops::nbody(pulls.as_chunks_mut().0, inputs[0].as_chunks().0, SOFTENING);
+    // Pulls cancel, so an error is measured against the largest.
+    let close: Agrees<f32> = |got, expected| {
+        let largest = expected.iter().fold(0.0, |largest, pull| pull.abs().max(largest));
+        got.iter().zip(expected).all(|(got, expected)| (got - expected).abs() <= 1e-4 * largest)
+    };
+    against_peer((case, device), &data, (launch, loops, CudaKernel::new("nbody", division, &scalars)), close)
+}
+
+pub fn histogram(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
+    let mut bytes = vec![0; n];
+    fastrand::Rng::with_seed(1).fill(&mut bytes);
+    let data = Data { start: vec![0; GROUP], in_place: true, inputs: vec![bytes] };
+    let division = WorkDiv::new([256], [GROUP], [1]);
+    let launch: Launch<'_, u32, u8> =
+        &|queue, counts, inputs| queue.launch(division, kernels::histogram(counts, &inputs[0], n));
+    let loops: Loops<'_, u32, u8> = &|counts, inputs| loops::bins(counts, &inputs[0]);
+    against_peer(
+        (case, device),
+        &data,
+        (launch, loops, CudaKernel::new("histogram", division, &[n as u64])),
+        <[u32]>::eq,
     )
 }
 

@@ -10,36 +10,36 @@ use guanaco::prelude::*;
 use std::sync::Arc;
 
 /// A case's data.
-pub struct Data<T> {
+pub struct Data<T, I = T> {
     /// What the output holds before a run.
     pub start: Vec<T>,
     /// Whether a run reads the output too, so that it must be put back.
     pub in_place: bool,
-    pub inputs: Vec<Vec<T>>,
+    pub inputs: Vec<Vec<I>>,
 }
 
 pub type AnyBuffer<T> = Buffer<T, AnyDevice>;
-pub type Launch<'a, T> =
-    &'a dyn Fn(&Queue<AnyDevice>, &mut AnyBuffer<T>, &[AnyBuffer<T>]) -> guanaco::Result<()>;
-pub type Loops<'a, T> = &'a dyn Fn(&mut [T], &[Vec<T>]);
+pub type Launch<'a, T, I = T> =
+    &'a dyn Fn(&Queue<AnyDevice>, &mut AnyBuffer<T>, &[AnyBuffer<I>]) -> guanaco::Result<()>;
+pub type Loops<'a, T, I = T> = &'a dyn Fn(&mut [T], &[Vec<I>]);
 
-pub struct Guanaco<'a, T> {
-    data: &'a Data<T>,
-    launch: Launch<'a, T>,
+pub struct Guanaco<'a, T, I> {
+    data: &'a Data<T, I>,
+    launch: Launch<'a, T, I>,
     queue: Queue<AnyDevice>,
     output: AnyBuffer<T>,
-    inputs: Vec<AnyBuffer<T>>,
+    inputs: Vec<AnyBuffer<I>>,
 }
 
-impl<'a, T: Number> Guanaco<'a, T> {
-    pub fn new(device: &AnyDevice, data: &'a Data<T>, launch: Launch<'a, T>) -> Result<Self> {
+impl<'a, T: Number, I: Number> Guanaco<'a, T, I> {
+    pub fn new(device: &AnyDevice, data: &'a Data<T, I>, launch: Launch<'a, T, I>) -> Result<Self> {
         let queue = Queue::new(device)?;
         let inputs = data.inputs.iter().map(|input| queue.upload(input)).collect::<Result<_, _>>()?;
         Ok(Self { data, launch, output: queue.upload(&data.start)?, inputs, queue })
     }
 }
 
-impl<T: Number> Contender<T> for Guanaco<'_, T> {
+impl<T: Number, I: Number> Contender<T> for Guanaco<'_, T, I> {
     fn reset(&mut self) -> Result<()> {
         if self.data.in_place {
             self.queue.write(&mut self.output, &self.data.start)?;
@@ -58,19 +58,19 @@ impl<T: Number> Contender<T> for Guanaco<'_, T> {
 }
 
 /// Anything that runs on the host's own memory.
-pub struct Host<'a, T> {
-    data: &'a Data<T>,
-    loops: Loops<'a, T>,
+pub struct Host<'a, T, I> {
+    data: &'a Data<T, I>,
+    loops: Loops<'a, T, I>,
     output: Vec<T>,
 }
 
-impl<'a, T: Number> Host<'a, T> {
-    pub fn new(data: &'a Data<T>, loops: Loops<'a, T>) -> Self {
+impl<'a, T: Number, I: Number> Host<'a, T, I> {
+    pub fn new(data: &'a Data<T, I>, loops: Loops<'a, T, I>) -> Self {
         Self { data, loops, output: data.start.clone() }
     }
 }
 
-impl<T: Number> Contender<T> for Host<'_, T> {
+impl<T: Number, I: Number> Contender<T> for Host<'_, T, I> {
     fn reset(&mut self) -> Result<()> {
         if self.data.in_place {
             self.output.copy_from_slice(&self.data.start);
@@ -91,7 +91,7 @@ impl<T: Number> Contender<T> for Host<'_, T> {
 /// A kernel of `kernels.cu`, with the arguments that follow its buffers.
 pub struct CudaKernel<'a> {
     pub name: &'a str,
-    /// The bits of each `int` or `double`.
+    /// The bits of each `int`, `float` or `double`.
     pub scalars: &'a [u64],
     pub config: LaunchConfig,
     /// How many times a run launches it.
@@ -120,19 +120,19 @@ impl<'a> CudaKernel<'a> {
     }
 }
 
-pub struct HandWritten<'a, T> {
-    data: &'a Data<T>,
+pub struct HandWritten<'a, T, I> {
+    data: &'a Data<T, I>,
     kernel: &'a CudaKernel<'a>,
     stream: Arc<CudaStream>,
     function: CudaFunction,
     output: CudaSlice<T>,
-    inputs: Vec<CudaSlice<T>>,
+    inputs: Vec<CudaSlice<I>>,
     downloaded: Vec<T>,
 }
 
-impl<'a, T: Number + DeviceRepr> HandWritten<'a, T> {
+impl<'a, T: Number + DeviceRepr, I: Number + DeviceRepr> HandWritten<'a, T, I> {
     /// On the first GPU.
-    pub fn new(data: &'a Data<T>, kernel: &'a CudaKernel<'a>) -> Result<Self> {
+    pub fn new(data: &'a Data<T, I>, kernel: &'a CudaKernel<'a>) -> Result<Self> {
         let context = CudaContext::new(0)?;
         // SAFETY: all work goes to one stream, and is waited for.
         unsafe { context.disable_event_tracking() };
@@ -156,7 +156,7 @@ impl<'a, T: Number + DeviceRepr> HandWritten<'a, T> {
     }
 }
 
-impl<T: Number + DeviceRepr> Contender<T> for HandWritten<'_, T> {
+impl<T: Number + DeviceRepr, I: Number + DeviceRepr> Contender<T> for HandWritten<'_, T, I> {
     fn reset(&mut self) -> Result<()> {
         if self.data.in_place {
             self.stream.memcpy_htod(&self.data.start, &mut self.output)?;
@@ -172,7 +172,7 @@ impl<T: Number + DeviceRepr> Contender<T> for HandWritten<'_, T> {
         launch.arg(&mut self.output);
         self.inputs.iter().for_each(|input| _ = launch.arg(input));
         self.kernel.scalars.iter().for_each(|scalar| _ = launch.arg(scalar));
-        // SAFETY: each case gives its kernel's arguments in order, an `int` being the low half of its word, with
+        // SAFETY: each case gives its kernel's arguments in order, an `int` or a `float` being the low half of its word, with
         // buffers that the same kernel has stayed within under guanaco's range checks.
         (0..self.kernel.launches).try_for_each(|_| unsafe { launch.launch(self.kernel.config) }.map(drop))?;
         if self.kernel.copies {

@@ -38,6 +38,61 @@ KERNEL matmul(float* __restrict__ c, const float* __restrict__ a, const float* _
     c[y * n + x] = sum;
 }
 
+KERNEL stencil(float* __restrict__ out, const float* __restrict__ u, int n) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x > 0 && y > 0 && x < n - 1 && y < n - 1) {
+        int i = y * n + x;
+        out[i] = 0.2f * (u[i] + u[i - 1] + u[i + 1] + u[i - n] + u[i + n]);
+    }
+}
+
+KERNEL scan(unsigned* __restrict__ out, const unsigned* __restrict__ values) {
+    __shared__ unsigned part[GROUP];
+    int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    part[t] = values[i];
+    __syncthreads();
+    for (int step = 1; step < GROUP; step *= 2) {
+        unsigned left = t >= step ? part[t - step] : 0;
+        __syncthreads();
+        part[t] += left;
+        __syncthreads();
+    }
+    out[i] = part[t];
+}
+
+KERNEL nbody(float4* __restrict__ pulls, const float4* __restrict__ bodies, float softening, int n) {
+    __shared__ float4 tile[GROUP];
+    int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    float x = bodies[i].x, y = bodies[i].y, z = bodies[i].z;
+    float ax = 0.0f, ay = 0.0f, az = 0.0f;
+    for (int base = 0; base < n; base += GROUP) {
+        tile[t] = bodies[base + t];
+        __syncthreads();
+#pragma unroll 8
+        for (int j = 0; j < GROUP; j++) {
+            float4 other = tile[j];
+            float dx = other.x - x, dy = other.y - y, dz = other.z - z;
+            float inverse = 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + softening);
+            float weight = other.w * inverse * inverse * inverse;
+            ax += weight * dx;
+            ay += weight * dy;
+            az += weight * dz;
+        }
+        __syncthreads();
+    }
+    pulls[i] = make_float4(ax, ay, az, 0.0f);
+}
+
+KERNEL histogram(unsigned* __restrict__ counts, const unsigned char* __restrict__ bytes, int n) {
+    __shared__ unsigned part[GROUP];
+    int t = threadIdx.x;
+    part[t] = 0;
+    __syncthreads();
+    for (int i = blockIdx.x * blockDim.x + t; i < n; i += gridDim.x * blockDim.x) atomicAdd(&part[bytes[i]], 1);
+    __syncthreads();
+    atomicAdd(&counts[t], part[t]);
+}
+
 KERNEL mandelbrot(unsigned* out, int n, int limit) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     float step = 3.0f / n;
@@ -101,12 +156,16 @@ KERNEL shares_of_block(float* __restrict__ out, const float* __restrict__ values
     out[i] = values[i] / sum;
 }
 
-extern "C" __global__ void link(float* out, const float* a, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = 0.5f * out[i] + a[i];
+KERNEL link(float* out, const float* a, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = 0.5f * out[i] + a[i];
 }
 
-extern "C" __global__ void assign(float* out, const float* a, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = a[i];
+KERNEL assign(float* out, const float* a, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = a[i];
+}
+
+KERNEL tick(unsigned* count) {
+    if (blockIdx.x * blockDim.x + threadIdx.x == 0) count[0] += 1;
 }

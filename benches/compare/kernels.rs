@@ -71,6 +71,76 @@ pub fn matmul_with_helpers<A: Acc<Dim = U2>, T: Real>(acc: &A, c: &mut [T], a: &
     c[at(y, x, n)] = sum;
 }
 
+/// The border is left as it is.
+#[kernel]
+pub fn stencil<A: Acc<Dim = U2>, T: Real>(acc: &A, out: &mut [T], u: &[T], n: usize) {
+    let (y, x) = (acc.idx::<Grid, Threads>()[0], acc.idx::<Grid, Threads>()[1]);
+    if x > 0 && y > 0 && x < n - 1 && y < n - 1 {
+        let i = y * n + x;
+        out[i] = T::of(0.2) * (u[i] + u[i - 1] + u[i + 1] + u[i - n] + u[i + n]);
+    }
+}
+
+/// An inclusive scan within each block, by doubling steps.
+#[kernel]
+pub fn scan<A: Acc<Dim = U1>>(acc: &A, out: &mut [u32], values: &[u32]) {
+    let mut part = acc.shared::<u32, GROUP>();
+    let (t, i) = (acc.thread_idx(), acc.global_idx());
+    part[t] = values[i];
+    acc.sync_block();
+    let mut step = 1;
+    while step < GROUP {
+        let left = if t >= step { part[t - step] } else { 0 };
+        acc.sync_block();
+        part[t] += left;
+        acc.sync_block();
+        step *= 2;
+    }
+    out[i] = part[t];
+}
+
+/// A body is four numbers: x, y, z and mass. `n` is a multiple of `GROUP`.
+#[kernel]
+pub fn nbody<A: Acc<Dim = U1>>(acc: &A, pulls: &mut [f32], bodies: &[f32], softening: f32, n: usize) {
+    let mut tile = acc.shared::<[f32; 4], GROUP>();
+    let (t, i) = (acc.thread_idx(), acc.global_idx());
+    let (x, y, z) = (bodies[4 * i], bodies[4 * i + 1], bodies[4 * i + 2]);
+    let (mut ax, mut ay, mut az) = (0.0, 0.0, 0.0);
+    for base in (0..n).step_by(GROUP) {
+        let first = 4 * (base + t);
+        tile[t] = [bodies[first], bodies[first + 1], bodies[first + 2], bodies[first + 3]];
+        acc.sync_block();
+        for j in 0..GROUP {
+            let other = tile[j];
+            let (dx, dy, dz) = (other[0] - x, other[1] - y, other[2] - z);
+            let inverse = 1.0 / (dx * dx + dy * dy + dz * dz + softening).sqrt();
+            let weight = other[3] * inverse * inverse * inverse;
+            ax += weight * dx;
+            ay += weight * dy;
+            az += weight * dz;
+        }
+        acc.sync_block();
+    }
+    pulls[4 * i] = ax;
+    pulls[4 * i + 1] = ay;
+    pulls[4 * i + 2] = az;
+    pulls[4 * i + 3] = 0.0;
+}
+
+/// A block has a thread for each bin.
+#[kernel]
+pub fn histogram<A: Acc<Dim = U1>>(acc: &A, counts: &mut [u32], bytes: &[u8], n: usize) {
+    let mut part = acc.shared::<u32, GROUP>();
+    let t = acc.thread_idx();
+    part[t] = 0;
+    acc.sync_block();
+    for i in (acc.global_idx()..n).step_by(acc.global_count()) {
+        acc.atomic_add::<Block>(&mut part[bytes[i] as usize], 1);
+    }
+    acc.sync_block();
+    acc.atomic_add::<Grid>(&mut counts[t], part[t]);
+}
+
 #[kernel]
 pub fn mandelbrot<A: Acc<Dim = U2>>(acc: &A, out: &mut [u32], n: usize, limit: u32) {
     let (y, x) = (acc.idx::<Grid, Threads>()[0], acc.idx::<Grid, Threads>()[1]);

@@ -37,6 +37,46 @@ pub fn matmul(c: &mut [f32], a: &[f32], b: &[f32], n: usize) {
     });
 }
 
+pub fn stencil(out: &mut [f32], u: &[f32], n: usize) {
+    cross(out, u, n, |[own, left, right, above, below]| 0.2 * (own + left + right + above + below));
+}
+
+/// Sets each point within the border from its own value and its four neighbours'.
+fn cross(out: &mut [f32], u: &[f32], n: usize, rule: impl Fn([f32; 5]) -> f32 + Sync) {
+    out[n..].par_chunks_mut(n).zip(u.par_windows(3 * n).step_by(n)).for_each(|(row, around)| {
+        let (above, own, below) = (&around[1..n], &around[n..2 * n], &around[2 * n + 1..]);
+        native!(for (((out, above), below), own) in
+            row[1..].iter_mut().zip(above).zip(below).zip(own.windows(3))
+        {
+            *out = rule([own[1], own[0], own[2], *above, *below]);
+        });
+    });
+}
+
+/// The running totals of each run of `len`.
+pub fn scan(out: &mut [u32], values: &[u32], len: usize) {
+    out.par_chunks_mut(len).zip(values.par_chunks(len)).for_each(|(out, values)| {
+        let mut total = 0;
+        for (out, value) in out.iter_mut().zip(values) {
+            total += value;
+            *out = total;
+        }
+    });
+}
+
+pub fn nbody(pulls: &mut [[f32; 4]], bodies: &[[f32; 4]], softening: f32) {
+    pulls.par_iter_mut().zip(bodies).for_each(|(pull, [x, y, z, _])| {
+        let (mut ax, mut ay, mut az) = (0.0, 0.0, 0.0);
+        native!(for other in bodies {
+            let (dx, dy, dz) = (other[0] - x, other[1] - y, other[2] - z);
+            let inverse = 1.0 / (dx * dx + dy * dy + dz * dz + softening).sqrt();
+            let weight = other[3] * inverse * inverse * inverse;
+            (ax, ay, az) = (ax + weight * dx, ay + weight * dy, az + weight * dz);
+        });
+        *pull = [ax, ay, az, 0.0];
+    });
+}
+
 pub fn mandelbrot(out: &mut [u32], n: usize, limit: u32) {
     let step = 3.0 / n as f32;
     out.par_chunks_mut(n).enumerate().for_each(|(y, row)| {
@@ -67,10 +107,10 @@ pub fn gauss(m: &mut [f64], n: usize) {
     });
 }
 
-pub fn bins(counts: &mut [u32], keys: &[u32]) {
-    let of_chunk = |keys: &[u32]| {
+pub fn bins<K: Copy + Sync + Into<u32>>(counts: &mut [u32], keys: &[K]) {
+    let of_chunk = |keys: &[K]| {
         let mut local = [0u32; 256];
-        keys.iter().for_each(|key| local[*key as usize % 256] += 1);
+        keys.iter().for_each(|&key| local[key.into() as usize % 256] += 1);
         local
     };
     let sum = |a: [u32; 256], b: [u32; 256]| std::array::from_fn(|bin| a[bin] + b[bin]);
@@ -78,14 +118,7 @@ pub fn bins(counts: &mut [u32], keys: &[u32]) {
 }
 
 pub fn interior(out: &mut [f32], u: &[f32], n: usize) {
-    out[n..].par_chunks_mut(n).zip(u.par_windows(3 * n).step_by(n)).for_each(|(row, around)| {
-        let (above, own, below) = (&around[1..n], &around[n..2 * n], &around[2 * n + 1..]);
-        native!(for (((out, above), below), own) in
-            row[1..].iter_mut().zip(above).zip(below).zip(own.windows(3))
-        {
-            *out = 0.25 * (above + below + own[0] + own[2]);
-        });
-    });
+    cross(out, u, n, |[_, left, right, above, below]| 0.25 * (above + below + left + right));
 }
 
 /// Divides each run of `len` by its sum.

@@ -9,6 +9,7 @@ mod divisions;
 mod graphs;
 mod kernels;
 mod loops;
+mod overheads;
 mod race;
 mod solve;
 mod together;
@@ -29,6 +30,14 @@ const CASES: &[(&str, Case, usize)] = &[
     ("matmul_small", cases::matmul, 208),
     ("matmul_large", cases::matmul, 2000),
     ("matmul_helpers", cases::matmul_helpers, 1024),
+    ("stencil", cases::stencil, 4096),
+    ("stencil_small", cases::stencil, 301),
+    ("scan", cases::scan, 1 << 24),
+    ("scan_small", cases::scan, 1 << 16),
+    ("nbody", cases::nbody, 8192),
+    ("nbody_small", cases::nbody, 768),
+    ("histogram", cases::histogram, 1 << 25),
+    ("histogram_small", cases::histogram, 300_007),
     ("mandelbrot", cases::mandelbrot, 2048),
     ("mandelbrot_small", cases::mandelbrot, 208),
     ("gauss", cases::gauss, 256),
@@ -43,6 +52,18 @@ const CASES: &[(&str, Case, usize)] = &[
     ("warp_sum_small", together::shares_of_warp, 1 << 16),
     ("block_sum", together::shares_of_block, 1 << 24),
     ("block_sum_small", together::shares_of_block, 1 << 16),
+    ("launch", overheads::launches, 1),
+    ("launch_queued", overheads::launches, 1000),
+    ("upload_4k", overheads::copy::<true>, 4 << 10),
+    ("upload_1m", overheads::copy::<true>, 1 << 20),
+    ("upload_12m", overheads::copy::<true>, 12_000_004),
+    ("upload_64m", overheads::copy::<true>, 64_000_000),
+    ("upload_1g", overheads::copy::<true>, 1 << 30),
+    ("download_4k", overheads::copy::<false>, 4 << 10),
+    ("download_1m", overheads::copy::<false>, 1 << 20),
+    ("download_12m", overheads::copy::<false>, 12_000_004),
+    ("download_64m", overheads::copy::<false>, 64_000_000),
+    ("download_1g", overheads::copy::<false>, 1 << 30),
     ("graph_chain", graphs::chain, 1000),
     ("graph_batched", graphs::batched, 1 << 27),
     ("graph_batched_small", graphs::batched, 10_000_003),
