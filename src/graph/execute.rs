@@ -69,6 +69,14 @@ struct Reached {
     failure: Option<(usize, Error)>,
 }
 
+pub fn graph_thread() -> thread::Builder {
+    thread::Builder::new().name("guanaco graph".into())
+}
+
+pub fn not_started(error: std::io::Error) -> Error {
+    Error::Driver { call: "starting a thread", message: error.to_string() }
+}
+
 impl Run<'_> {
     /// When it returns, no work is going on.
     pub fn execute(&self, runners: &mut [Runner]) -> (Vec<Outcome>, Result<()>) {
@@ -78,13 +86,12 @@ impl Run<'_> {
             let mut lanes = runners.iter_mut().zip(&mut outcomes).enumerate();
             let first = lanes.next();
             for (lane, (runner, outcome)) in lanes {
-                let started =
-                    thread::Builder::new().name("guanaco graph".into()).spawn_scoped(scope, move || {
-                        become_queue_thread();
-                        self.lane(lane, runner, outcome);
-                    });
+                let started = graph_thread().spawn_scoped(scope, move || {
+                    become_queue_thread();
+                    self.lane(lane, runner, outcome);
+                });
                 if let Err(error) = started {
-                    self.fail(0, Error::Driver { call: "starting a thread", message: error.to_string() });
+                    self.fail(0, not_started(error));
                 }
             }
             first.into_iter().for_each(|(lane, (runner, outcome))| self.lane(lane, runner, outcome));

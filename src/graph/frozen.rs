@@ -72,6 +72,19 @@ impl Frozen {
         })
     }
 
+    /// Says why an array has none.
+    pub fn without_values(&self, array: usize) -> Error {
+        let (graph, facts) = (&self.graph, &self.outline.arrays[array]);
+        graph.refusal(match (facts.is_input, facts.is_output) {
+            (true, _) => format!(
+                "a run that failed had begun to overwrite the only copy of `{}`; set it again",
+                facts.name
+            ),
+            (_, true) => format!("`{}` has no values until a run has succeeded", facts.name),
+            _ => format!("`{}` is neither an input nor an output, so its values are not kept", facts.name),
+        })
+    }
+
     fn recorder(&self) -> Recorder<'_> {
         Recorder { graph: &self.graph, devices: &self.devices, placement: &self.placement }
     }

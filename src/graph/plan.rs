@@ -1,3 +1,4 @@
+use super::execute::{graph_thread, not_started};
 use super::frozen::Frozen;
 use super::picture::picture;
 use super::state::{LastRun, State};
@@ -10,7 +11,7 @@ use guanaco_core::{Line, lock};
 use std::fmt::{self, Display};
 use std::sync::mpsc::channel;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 /// A [`Graph`](super::Graph) that is ready to run, any number of times.
 ///
@@ -54,14 +55,11 @@ impl Plan {
     pub fn start(&mut self) -> Result<()> {
         self.wait()?;
         let (state, (has_its_turn, turn)) = (Arc::clone(&self.state), channel::<()>());
-        let running = thread::Builder::new().name("guanaco graph".into()).spawn(move || {
+        let running = graph_thread().spawn(move || {
             become_queue_thread();
             lock(&state).run(|| drop(has_its_turn))
         });
-        self.running = Some(
-            running
-                .map_err(|error| Error::Driver { call: "starting a thread", message: error.to_string() })?,
-        );
+        self.running = Some(running.map_err(not_started)?);
         // Nothing is sent: the channel only closes.
         let _ = turn.recv();
         Ok(())
@@ -123,23 +121,20 @@ impl Plan {
             return Err(graph.refusal(format!("{a} and {b}, so they cannot be swapped")));
         } else if pair[0] != pair[1] {
             pair.sort_by_key(|&array| Arc::as_ptr(&graph.storages[array]));
-            std::mem::swap(&mut *with_values(&state, pair[0])?, &mut *with_values(&state, pair[1])?);
+            std::mem::swap(
+                &mut *with_values(&state.frozen, pair[0])?,
+                &mut *with_values(&state.frozen, pair[1])?,
+            );
         }
         Ok(())
     }
 
     /// Calls `look` with the values of an input or an output, on the host. It copies them only if they are not there.
     pub fn inspect<T: Readable, R>(&mut self, array: Array<T>, look: impl FnOnce(&[T]) -> R) -> Result<R> {
-        let state = &mut *self.idle()?;
-        let mut channels = std::mem::take(&mut state.channels);
-        let looked = state
-            .frozen
-            .graph
-            .index_of(array.key)
-            .and_then(|index| with_values(state, index))
-            .and_then(|mut storage| storage.fetch(&mut channels).map(|()| look(storage.on_host())));
-        state.channels = channels;
-        looked
+        let State { frozen, channels, .. } = &mut *self.idle()?;
+        let mut storage = with_values(frozen, frozen.graph.index_of(array.key)?)?;
+        storage.fetch(channels)?;
+        Ok(look(storage.on_host()))
     }
 
     /// The values of an input or an output.
@@ -149,15 +144,12 @@ impl Plan {
 
     /// Fills `to` with an input's or an output's values from `start` on. No others leave a device.
     pub fn read<T: Readable>(&mut self, array: Array<T>, start: usize, to: &mut [T]) -> Result<()> {
-        let state = &mut *self.idle()?;
-        let (index, end) = (state.frozen.graph.index_of(array.key)?, start.saturating_add(to.len()));
+        let State { frozen, channels, .. } = &mut *self.idle()?;
+        let (index, end) = (frozen.graph.index_of(array.key)?, start.saturating_add(to.len()));
         if end > array.len() {
             return Err(Error::BadRange { axis: 0, start, end, len: array.len() });
         }
-        let mut channels = std::mem::take(&mut state.channels);
-        let outcome = with_values(state, index).and_then(|storage| storage.read(&mut channels, start, to));
-        state.channels = channels;
-        outcome
+        with_values(frozen, index)?.read(channels, start, to)
     }
 
     /// Plans again, within a limit as [`Graph::memory_limit`](super::Graph::memory_limit) takes it. If that fails, the plan is
@@ -238,10 +230,10 @@ impl Plan {
     }
 }
 
-fn with_values(state: &State, array: usize) -> Result<MutexGuard<'_, Storage>> {
-    Some(lock(&state.frozen.graph.storages[array]))
+fn with_values(frozen: &Frozen, array: usize) -> Result<MutexGuard<'_, Storage>> {
+    Some(lock(&frozen.graph.storages[array]))
         .filter(|storage| storage.has_values())
-        .ok_or_else(|| state.without_values(array))
+        .ok_or_else(|| frozen.without_values(array))
 }
 
 impl Drop for Plan {

@@ -8,7 +8,7 @@ use super::profile::Span;
 use super::replays::Replays;
 use super::storage::{Channels, Storage};
 use super::{Profile, TaskProfile};
-use crate::{AnyDevice, Device, Error, Result, Serial};
+use crate::{AnyDevice, Device, Result, Serial};
 use guanaco_core::direct::{Bytes, Channel};
 use guanaco_core::lock;
 use std::mem;
@@ -83,18 +83,6 @@ impl State {
         self.held(&lock_all(&self.frozen.graph.storages), device)
     }
 
-    pub fn without_values(&self, array: usize) -> Error {
-        let (graph, facts) = (&self.frozen.graph, &self.frozen.outline.arrays[array]);
-        graph.refusal(match (facts.is_input, facts.is_output) {
-            (true, _) => format!(
-                "a run that failed had begun to overwrite the only copy of `{}`; set it again",
-                facts.name
-            ),
-            (_, true) => format!("`{}` has no values until a run has succeeded", facts.name),
-            _ => format!("`{}` is neither an input nor an output, so its values are not kept", facts.name),
-        })
-    }
-
     /// Calls `has_its_turn` once no other plan can come before it at an array that they share.
     pub fn run(&mut self, has_its_turn: impl FnOnce()) -> Result<()> {
         self.last_run = None;
@@ -110,7 +98,7 @@ impl State {
             .zip(&self.frozen.outline.arrays)
             .position(|(storage, facts)| facts.is_input && !storage.has_values())
         {
-            return Err(self.without_values(lost));
+            return Err(self.frozen.without_values(lost));
         }
         let mut preparer =
             Preparer { frozen: &self.frozen, channels: &mut self.channels, start, done: Vec::new() };
