@@ -1,10 +1,9 @@
 //! The cases for task graphs.
 
-use crate::cases::{each_close, random};
-use crate::contenders::{CudaKernel, Data, Guanaco, HandWritten, Host, Launch, Loops};
-use crate::race::{Contender, race};
+use crate::case::{Case, each_close, random};
+use crate::contenders::{CKernel, HandWritten, Host, OnQueue, Output, Planned};
+use crate::race::Contender;
 use anyhow::{Result, ensure};
-use guanaco::DeviceKind;
 use guanaco::graph::{Array, Plan};
 use guanaco::prelude::*;
 use rayon::prelude::*;
@@ -16,23 +15,6 @@ fn link<A: Acc>(acc: &A, out: &mut [f32], a: &[f32]) {
     let i = acc.global_idx();
     if i < out.len() {
         out[i] = 0.5 * out[i] + a[i];
-    }
-}
-
-/// A plan, and its one output.
-struct Planned(Plan, Array<f32>);
-
-impl Contender<f32> for Planned {
-    fn reset(&mut self) -> Result<()> {
-        Ok(())
-    }
-
-    fn run(&mut self) -> Result<()> {
-        Ok(self.0.run()?)
-    }
-
-    fn result(&mut self) -> Result<Vec<f32>> {
-        Ok(self.0.download(self.1)?)
     }
 }
 
@@ -61,10 +43,6 @@ fn links(
     (graph, out)
 }
 
-fn is_gpu(device: &AnyDevice) -> bool {
-    device.properties().kind == DeviceKind::Gpu
-}
-
 fn matching(expected: &[f32]) -> impl Fn(&[f32]) -> Result<()> {
     move |got| {
         ensure!(each_close(got, expected), "the values differ");
@@ -73,43 +51,46 @@ fn matching(expected: &[f32]) -> impl Fn(&[f32]) -> Result<()> {
 }
 
 /// A hundred small kernels, against the same launches through cudarc, or on a CPU through a queue.
-pub fn chain(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
-    let data = Data { start: vec![0.0; n], in_place: true, inputs: vec![random(n, 1)] };
-    let (graph, out) = links(device, &data.inputs[0], LINKS, Upload::FirstRun, Download::OnDemand);
+pub fn chain(case: Case<'_>, n: usize) -> Result<()> {
+    let (output, a) = (&Output::in_place(vec![0.0; n]), random::<f32>(n, 1));
+    let (graph, out) = links(case.device, &a, LINKS, Upload::FirstRun, Download::OnDemand);
     let (ours, expected) =
-        (&mut Planned(graph.freeze()?, out), Vec::from_iter(data.inputs[0].iter().map(|a| 2.0 * a)));
-    if is_gpu(device) {
-        let scalars = [n as u64];
-        let kernel = CudaKernel {
-            launches: LINKS,
-            ..CudaKernel::new("link", WorkDiv::covering([n], [256]), &scalars)
-        };
-        return race(
-            (case, device, "cuda"),
-            [ours, &mut HandWritten::new(&data, &kernel)?],
-            &matching(&expected),
-        );
+        (&mut Planned::new(graph.freeze()?, out), Vec::from_iter(a.iter().map(|a| 2.0 * a)));
+    if case.is_on_gpu() {
+        let kernel = CKernel { launches: LINKS, ..in_c("link", &a) };
+        return case.race(ours, ("cuda", &mut HandWritten::new(output, &kernel)?), &matching(&expected));
     }
-    let launch: Launch<'_, f32> =
-        &|queue, out, inputs| (0..LINKS).try_for_each(|_| queue.launch([n], link(out, &inputs[0])));
-    race((case, device, "queue"), [ours, &mut Guanaco::new(device, &data, launch)?], &matching(&expected))
+    let queue = Queue::new(case.device)?;
+    let a = queue.upload(&a)?;
+    let mut one_by_one = OnQueue::new(queue, output, |queue, out| {
+        (0..LINKS).try_for_each(|_| queue.launch([n], link(out, &a)))
+    })?;
+    case.race(ours, ("queue", &mut one_by_one), &matching(&expected))
+}
+
+fn in_c<'a>(name: &'a str, a: &'a [f32]) -> CKernel<'a> {
+    CKernel::new(
+        name,
+        WorkDiv::covering([a.len()], [256]),
+        vec![bytemuck::cast_slice(a)],
+        vec![a.len().into()],
+    )
 }
 
 /// A job with four times as much data as its memory limit, from the host's ordinary memory and back.
-pub fn batched(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
-    let data = Data { start: vec![0.0; n], in_place: false, inputs: vec![random(n, 1)] };
-    let (mut graph, out) = links(device, &data.inputs[0], 1, Upload::EveryRun, Download::EveryRun);
+pub fn batched(case: Case<'_>, n: usize) -> Result<()> {
+    let (output, a) = (&Output::zeros(n), random::<f32>(n, 1));
+    let (mut graph, out) = links(case.device, &a, 1, Upload::EveryRun, Download::EveryRun);
     graph.memory_limit(2 * size_of::<f32>() * n / 4);
-    let (ours, check) = (&mut Planned(graph.freeze()?, out), &matching(&data.inputs[0]));
-    if is_gpu(device) {
-        let scalars = [n as u64];
-        let kernel =
-            CudaKernel { copies: true, ..CudaKernel::new("assign", WorkDiv::covering([n], [256]), &scalars) };
-        return race((case, device, "cuda"), [ours, &mut HandWritten::new(&data, &kernel)?], check);
+    let (ours, check) = (&mut Planned::new(graph.freeze()?, out), &matching(&a));
+    if case.is_on_gpu() {
+        let kernel = in_c("assign", &a);
+        let mut theirs = HandWritten::new(output, &kernel)?;
+        theirs.copies = true;
+        return case.race(ours, ("cuda", &mut theirs), check);
     }
-    let loops: Loops<'_, f32> =
-        &|out, inputs| out.par_iter_mut().zip(&inputs[0]).for_each(|(out, a)| *out = *a);
-    race((case, device, "rayon"), [ours, &mut Host::new(&data, loops)], check)
+    let loops = |out: &mut [f32]| out.par_iter_mut().zip(&a).for_each(|(out, a)| *out = *a);
+    case.race(ours, ("rayon", &mut Host::new(output, &loops)), check)
 }
 
 /// Builds and freezes a graph in which each task makes an array from an earlier one, on one of two devices.
@@ -150,9 +131,10 @@ impl Contender<bool> for Planning<'_> {
 }
 
 /// Its peer is a graph of a tenth of the size, so growth in proportion is a speedup of 0.1.
-pub fn planning(case: &str, device: &AnyDevice, tasks: usize) -> Result<()> {
-    let [large, small] = &mut [tasks, tasks / 10].map(|tasks| Planning { device, tasks, plan: None });
-    race((case, device, "a_tenth"), [large, small], &|ran| {
+pub fn planning(case: Case<'_>, tasks: usize) -> Result<()> {
+    let [large, small] =
+        &mut [tasks, tasks / 10].map(|tasks| Planning { device: case.device, tasks, plan: None });
+    case.race(large, ("a_tenth", small), &|ran| {
         ensure!(ran == [true], "the plan does not run");
         Ok(())
     })

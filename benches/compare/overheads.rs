@@ -1,107 +1,11 @@
-//! The cases for what surrounds a kernel: copies and launches.
+//! The cases for what surrounds a kernel: launches, allocation, and a program's start.
 
-use crate::cases::against_peer;
-use crate::contenders::{CudaKernel, Data, Launch, Loops};
-use crate::race::{Contender, race};
+use crate::case::{Case, Launch, checker};
+use crate::contenders::{CKernel, Cudarc, HandWritten, Host, OnPocl, OnQueue, Output, Pocl};
+use crate::race::Contender;
 use anyhow::{Result, ensure};
-use cudarc::driver::{CudaContext, CudaSlice};
 use guanaco::prelude::*;
-
-/// Memory on a device, with the two copies that reach it.
-trait Far {
-    fn write(&mut self, from: &[u32]) -> Result<()>;
-    fn read(&mut self, to: &mut [u32]) -> Result<()>;
-}
-
-impl Far for (Queue<AnyDevice>, Buffer<u32, AnyDevice>) {
-    fn write(&mut self, from: &[u32]) -> Result<()> {
-        self.0.write(&mut self.1, from)?;
-        Ok(self.0.wait()?)
-    }
-
-    fn read(&mut self, to: &mut [u32]) -> Result<()> {
-        Ok(self.0.read(to, &self.1)?)
-    }
-}
-
-impl Far for CudaSlice<u32> {
-    fn write(&mut self, from: &[u32]) -> Result<()> {
-        let stream = self.stream().clone();
-        stream.memcpy_htod(from, self)?;
-        Ok(stream.synchronize()?)
-    }
-
-    fn read(&mut self, to: &mut [u32]) -> Result<()> {
-        self.stream().memcpy_dtoh(self, to)?;
-        Ok(self.stream().synchronize()?)
-    }
-}
-
-impl Far for Vec<u32> {
-    fn write(&mut self, from: &[u32]) -> Result<()> {
-        self.copy_from_slice(from);
-        Ok(())
-    }
-
-    fn read(&mut self, to: &mut [u32]) -> Result<()> {
-        to.copy_from_slice(self);
-        Ok(())
-    }
-}
-
-/// Times one direction. The other is made once, so that the values have been there and back.
-struct Copying<'a> {
-    far: Box<dyn Far>,
-    is_upload: bool,
-    sent: &'a [u32],
-    received: Vec<u32>,
-}
-
-impl<'a> Copying<'a> {
-    fn new(mut far: Box<dyn Far>, is_upload: bool, sent: &'a [u32]) -> Result<Self> {
-        if !is_upload {
-            far.write(sent)?;
-        }
-        Ok(Self { far, is_upload, sent, received: vec![0; sent.len()] })
-    }
-}
-
-impl Contender<u32> for Copying<'_> {
-    fn reset(&mut self) -> Result<()> {
-        Ok(())
-    }
-
-    fn run(&mut self) -> Result<()> {
-        if self.is_upload { self.far.write(self.sent) } else { self.far.read(&mut self.received) }
-    }
-
-    fn result(&mut self) -> Result<Vec<u32>> {
-        if self.is_upload {
-            self.far.read(&mut self.received)?;
-        }
-        Ok(self.received.clone())
-    }
-}
-
-/// Between a device and an ordinary `Vec`, against cudaMemcpy or memcpy.
-pub fn copy<const IS_UPLOAD: bool>(case: &str, device: &AnyDevice, bytes: usize) -> Result<()> {
-    let (queue, len) = (Queue::new(device)?, bytes / size_of::<u32>());
-    let (buffer, sent) = (queue.zeros(len)?, Vec::from_iter(1..=len as u32));
-    let (peer, theirs): (&str, Box<dyn Far>) = match device {
-        AnyDevice::Cuda(_) => {
-            let context = CudaContext::new(0)?;
-            // SAFETY: all work goes to one stream, and is waited for.
-            unsafe { context.disable_event_tracking() };
-            ("cuda", Box::new(context.new_stream()?.alloc_zeros::<u32>(len)?))
-        }
-        _ => ("memcpy", Box::new(vec![0; len])),
-    };
-    let ours = &mut Copying::new(Box::new((queue, buffer)), IS_UPLOAD, &sent)?;
-    race((case, device, peer), [ours, &mut Copying::new(theirs, IS_UPLOAD, &sent)?], &|got| {
-        ensure!(got == sent, "the values differ");
-        Ok(())
-    })
-}
+use std::process::Command;
 
 #[kernel]
 fn tick<A: Acc>(acc: &A, count: &mut [u32]) {
@@ -110,13 +14,79 @@ fn tick<A: Acc>(acc: &A, count: &mut [u32]) {
     }
 }
 
-/// That many launches of one thread, and then a wait. On a CPU the peer hands as many jobs to rayon.
-pub fn launches(case: &str, device: &AnyDevice, count: usize) -> Result<()> {
-    let data = Data { start: vec![0], in_place: true, inputs: Vec::new() };
+fn ticks<'a>(device: &AnyDevice, output: &'a Output<u32>, launches: usize) -> Result<Launch<'a, u32>> {
     let division = WorkDiv::new([1], [1], [1]);
-    let launch: Launch<'_, u32> =
-        &|queue, out, _| (0..count).try_for_each(|_| queue.launch(division, tick(out)));
-    let loops: Loops<'_, u32> = &|out, _| (0..count).for_each(|_| rayon::scope(|_| out[0] += 1));
-    let cuda = CudaKernel { launches: count, ..CudaKernel::new("tick", division, &[]) };
-    against_peer((case, device), &data, (launch, loops, cuda), <[u32]>::eq)
+    let ours = Box::new(OnQueue::new(Queue::new(device)?, output, move |queue, out| {
+        (0..launches).try_for_each(|_| queue.launch(division, tick(out)))
+    })?);
+    Ok(Launch { output, ours, c: CKernel { launches, ..tick_in_c() } })
+}
+
+fn tick_in_c() -> CKernel<'static> {
+    CKernel::new("tick", WorkDiv::new([1], [1], [1]), Vec::new(), Vec::new())
+}
+
+/// That many launches of one thread, and then a wait. The loops hand as many jobs to rayon.
+pub fn launches(case: Case<'_>, count: usize) -> Result<()> {
+    let output = &Output::in_place(vec![0]);
+    let loops = |out: &mut [u32]| (0..count).for_each(|_| rayon::scope(|_| out[0] += 1));
+    case.against_peers(ticks(case.device, output, count)?, &loops, <[u32]>::eq)
+}
+
+/// Makes a zeroed buffer, reads its last element, and frees it.
+pub fn allocation(case: Case<'_>, bytes: usize) -> Result<()> {
+    let (queue, last) = (Queue::new(case.device)?, &Output::in_place(vec![1u8]));
+    let ours = |last: &mut [u8]| {
+        let read = queue.zeros(bytes).and_then(|zeros| queue.read(last, &zeros.view(bytes - 1..)?));
+        read.expect("there is room");
+    };
+    let stream = case.is_on_gpu().then(Cudarc::open).transpose()?;
+    let theirs = |last: &mut [u8]| match &stream {
+        Some(Cudarc(stream)) => {
+            let read = stream
+                .alloc_zeros(bytes)
+                .and_then(|zeros| stream.memcpy_dtoh(&zeros.slice(bytes - 1..), last));
+            read.and_then(|()| stream.synchronize()).expect("there is room");
+        }
+        None => last[0] = std::hint::black_box(vec![0; bytes])[bytes - 1],
+    };
+    let (peer, check) =
+        (if case.is_on_gpu() { "cuda" } else { "vec" }, checker(last, &|last| last[0] = 0, <[u8]>::eq));
+    case.race(&mut Host::new(last, &ours), (peer, &mut Host::new(last, &theirs)), &check)
+}
+
+/// What `compare --once NAME` does: opens that device or peer, and runs one kernel.
+pub fn once(name: &str) -> Result<()> {
+    let (output, c) = (&Output::in_place(vec![0]), &tick_in_c());
+    let run = |contender: &mut dyn Contender<u32>| {
+        contender.run()?;
+        ensure!(contender.result()? == [1], "the kernel did not run");
+        Ok(())
+    };
+    let only_these = concat!(include_str!("contenders/prelude.c"), include_str!("overheads.c"));
+    match name {
+        "pocl" => run(&mut OnPocl::new(&Pocl::open()?, output, c, only_these)?),
+        "cudarc" => run(&mut HandWritten::compiled_from(only_these, output, c)?),
+        device => run(&mut *ticks(&device.parse()?, output, 1)?.ours),
+    }
+}
+
+/// A whole process that does `once`. The first fills the caches of compiled kernels, and is not timed.
+pub fn first_launch(case: Case<'_>, _: usize) -> Result<()> {
+    let (program, output) = (std::env::current_exe()?, &Output::in_place(vec![0u8]));
+    let process = |name: String| {
+        let program = &program;
+        move |has_run: &mut [u8]| {
+            has_run[0] =
+                Command::new(program).args(["--once", &name]).status().is_ok_and(|it| it.success()).into();
+        }
+    };
+    let (peer, name) = match case.pocl {
+        _ if case.is_on_gpu() => ("cuda", "cudarc"),
+        Some(_) => ("pocl", "pocl"),
+        None => return Ok(()),
+    };
+    let (ours, theirs) = (process(case.device.to_string()), process(name.into()));
+    let check = checker(output, &|has_run| has_run[0] = 1, <[u8]>::eq);
+    case.race(&mut Host::new(output, &ours), (peer, &mut Host::new(output, &theirs)), &check)
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 const FEWEST_ROUNDS: usize = 7;
-const LEAST_TIME: Duration = Duration::from_millis(1500);
+const LEAST_TIME: Duration = Duration::from_millis(1000);
 
 pub trait Contender<T> {
     /// Puts back what a run changes. It is not timed.

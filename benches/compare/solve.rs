@@ -1,8 +1,8 @@
 //! `linalg::solve`, from host slices to a checked solution, against faer factoring and solving in place.
 
-use crate::cases::random;
-use crate::contenders::{Data, Host, Loops};
-use crate::race::{Contender, race};
+use crate::case::{Case, random};
+use crate::contenders::{Host, Output};
+use crate::race::Contender;
 use anyhow::{Result, ensure};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::lu::partial_pivoting::{factor, solve};
@@ -14,7 +14,8 @@ use guanaco::prelude::*;
 const SMALLEST_PARALLEL: usize = 512;
 
 struct Faer<'a> {
-    data: &'a Data<f64>,
+    a: &'a [f64],
+    b: &'a [f64],
     matrix: Mat<f64>,
     x: Vec<f64>,
     permutations: [Vec<usize>; 2],
@@ -25,8 +26,8 @@ struct Faer<'a> {
 impl Contender<f64> for Faer<'_> {
     fn reset(&mut self) -> Result<()> {
         let n = self.x.len();
-        self.matrix.copy_from(MatRef::from_row_major_slice(&self.data.inputs[0], n, n));
-        self.x.copy_from_slice(&self.data.inputs[1]);
+        self.matrix.copy_from(MatRef::from_row_major_slice(self.a, n, n));
+        self.x.copy_from_slice(self.b);
         Ok(())
     }
 
@@ -51,19 +52,19 @@ impl Contender<f64> for Faer<'_> {
     }
 }
 
-pub fn solve(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
-    let centred = |len, seed| random::<f64>(len, seed).into_iter().map(|entry| entry - 0.5).collect();
-    let data = Data { start: vec![0.0; n], in_place: false, inputs: vec![centred(n * n, 1), centred(n, 2)] };
-    let queue = Queue::new(device)?;
-    let ours: Loops<'_, f64> = &|x, system| {
-        x.copy_from_slice(&linalg::solve(&queue, &system[0], &system[1]).expect("it is regular"))
-    };
+pub fn solve(case: Case<'_>, n: usize) -> Result<()> {
+    let centred =
+        |len, seed| random::<f64>(len, seed).into_iter().map(|entry| entry - 0.5).collect::<Vec<_>>();
+    let (x, a, b) = (Output::zeros(n), centred(n * n, 1), centred(n, 2));
+    let queue = Queue::new(case.device)?;
+    let ours = |x: &mut [f64]| x.copy_from_slice(&linalg::solve(&queue, &a, &b).expect("it is regular"));
 
     let threads = if n < SMALLEST_PARALLEL { Par::Seq } else { Par::rayon(0) };
     let needs = factor::lu_in_place_scratch::<usize, f64>(n, n, threads, Default::default());
     let memory = MemBuffer::new(needs.or(solve::solve_in_place_scratch::<usize, f64>(n, 1, threads)));
     let mut faer = Faer {
-        data: &data,
+        a: &a,
+        b: &b,
         matrix: Mat::zeros(n, n),
         x: vec![0.0; n],
         permutations: [vec![0; n], vec![0; n]],
@@ -71,8 +72,8 @@ pub fn solve(case: &str, device: &AnyDevice, n: usize) -> Result<()> {
         threads,
     };
 
-    race((case, device, "faer"), [&mut Host::new(&data, ours), &mut faer], &|x| {
-        let error = linalg::backward_error(&data.inputs[0], x, &data.inputs[1]);
+    case.race(&mut Host::new(&x, &ours), ("faer", &mut faer), &|x| {
+        let error = linalg::backward_error(&a, x, &b);
         ensure!(error < 1e-13, "its backward error is {error:e}");
         Ok(())
     })

@@ -1,7 +1,7 @@
 //! Times kernels against the same loops in plain Rust. Run it unoptimised: `cargo bench --profile dev --bench debug_build`.
 
 #[allow(dead_code, reason = "`compare` uses the rest")]
-#[path = "../compare/kernels.rs"]
+#[path = "../compare/nine/kernels.rs"]
 mod kernels;
 mod loops;
 #[path = "../compare/race.rs"]
@@ -124,7 +124,10 @@ fn main() -> Result<()> {
     case(
         "dot",
         &zeros[..2],
-        |out| queue.launch(WorkDiv::new([2], [256], [1]), kernels::dot(out, &on_device, &on_device, LEN)),
+        |out| {
+            queue
+                .launch(WorkDiv::new([2], [256], [1]), kernels::dot_product(out, &on_device, &on_device, LEN))
+        },
         |out| dot(out, &a, &a),
     )?;
     let system: Vec<f32> = (0..64 * 65).map(|at| a[at] + if at % 66 == 0 { 1000.0 } else { 0.0 }).collect();

@@ -1,17 +1,7 @@
 //! What a Rust programmer would write instead, on rayon. Each is the reference for its case's result too.
 
-use fearless_simd::{Level, dispatch};
+use crate::contenders::{CHUNK, native};
 use rayon::prelude::*;
-
-/// Elements that a task takes at a time.
-const CHUNK: usize = 1 << 13;
-
-/// Compiles a loop for the widest vectors of the machine, as `-C target-cpu=native` would.
-macro_rules! native {
-    ($body:expr) => {
-        dispatch!(Level::new(), _simd => $body)
-    };
-}
 
 pub fn triad(a: &mut [f64], b: &[f64], c: &[f64], scalar: f64) {
     a.par_chunks_mut(CHUNK).zip(b.par_chunks(CHUNK)).zip(c.par_chunks(CHUNK)).for_each(|((a, b), c)| {
@@ -42,7 +32,7 @@ pub fn stencil(out: &mut [f32], u: &[f32], n: usize) {
 }
 
 /// Sets each point within the border from its own value and its four neighbours'.
-fn cross(out: &mut [f32], u: &[f32], n: usize, rule: impl Fn([f32; 5]) -> f32 + Sync) {
+pub fn cross(out: &mut [f32], u: &[f32], n: usize, rule: impl Fn([f32; 5]) -> f32 + Sync) {
     out[n..].par_chunks_mut(n).zip(u.par_windows(3 * n).step_by(n)).for_each(|(row, around)| {
         let (above, own, below) = (&around[1..n], &around[n..2 * n], &around[2 * n + 1..]);
         native!(for (((out, above), below), own) in
@@ -115,18 +105,4 @@ pub fn bins<K: Copy + Sync + Into<u32>>(counts: &mut [u32], keys: &[K]) {
     };
     let sum = |a: [u32; 256], b: [u32; 256]| std::array::from_fn(|bin| a[bin] + b[bin]);
     counts.copy_from_slice(&keys.par_chunks(8 * CHUNK).map(of_chunk).reduce(|| [0; 256], sum));
-}
-
-pub fn interior(out: &mut [f32], u: &[f32], n: usize) {
-    cross(out, u, n, |[_, left, right, above, below]| 0.25 * (above + below + left + right));
-}
-
-/// Divides each run of `len` by its sum.
-pub fn shares(out: &mut [f32], values: &[f32], len: usize) {
-    out.par_chunks_mut(CHUNK).zip(values.par_chunks(CHUNK)).for_each(|(out, values)| {
-        native!(for (out, values) in out.chunks_mut(len).zip(values.chunks(len)) {
-            let sum: f32 = values.iter().sum();
-            out.iter_mut().zip(values).for_each(|(out, value)| *out = value / sum);
-        });
-    });
 }

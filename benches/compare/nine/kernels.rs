@@ -1,4 +1,4 @@
-//! Kernels as a CUDA programmer writes them, not tuned for a CPU. `kernels.cu` has the same, line for line.
+//! Kernels as a CUDA programmer writes them, not tuned for a CPU. `kernels.c` has the same, line for line.
 
 use guanaco::prelude::*;
 use guanaco_test_helpers::{at, position, tile_step};
@@ -13,9 +13,17 @@ pub fn triad<A: Acc<Dim = U1>, T: Real>(acc: &A, a: &mut [T], b: &[T], c: &[T], 
     a[i] = b[i] + scalar * c[i];
 }
 
+#[kernel]
+pub fn triad_guarded<A: Acc<Dim = U1>, T: Real>(acc: &A, a: &mut [T], b: &[T], c: &[T], scalar: T, n: usize) {
+    let i = acc.global_idx();
+    if i < n {
+        a[i] = b[i] + scalar * c[i];
+    }
+}
+
 /// One partial sum for each block; the host adds them.
 #[kernel]
-pub fn dot<A: Acc<Dim = U1>, T: Real>(acc: &A, sums: &mut [T], a: &[T], b: &[T], n: usize) {
+pub fn dot_product<A: Acc<Dim = U1>, T: Real>(acc: &A, sums: &mut [T], a: &[T], b: &[T], n: usize) {
     let mut part = acc.shared::<T, GROUP>();
     let t = acc.thread_idx();
     let mut sum = T::zero();
@@ -56,7 +64,35 @@ pub fn matmul<A: Acc<Dim = U2>, T: Real>(acc: &A, c: &mut [T], a: &[T], b: &[T],
     c[y * n + x] = sum;
 }
 
-/// The same, with its indices, tile step and barriers in another crate's generic helpers.
+/// The same for any `n`, with tiles of any side that are arrays of rows.
+#[kernel]
+pub fn matmul_guarded<A: Acc<Dim = U2>, const SIDE: usize>(
+    acc: &A,
+    c: &mut [f32],
+    a: &[f32],
+    b: &[f32],
+    n: usize,
+) {
+    let mut tile_a = acc.shared::<[f32; SIDE], SIDE>();
+    let mut tile_b = acc.shared::<[f32; SIDE], SIDE>();
+    let (ty, tx) = (acc.idx::<Block, Threads>()[0], acc.idx::<Block, Threads>()[1]);
+    let (y, x) = (acc.idx::<Grid, Threads>()[0], acc.idx::<Grid, Threads>()[1]);
+    let mut sum = 0.0;
+    for base in (0..n).step_by(SIDE) {
+        tile_a[ty][tx] = if y < n && base + tx < n { a[y * n + base + tx] } else { 0.0 };
+        tile_b[ty][tx] = if base + ty < n && x < n { b[(base + ty) * n + x] } else { 0.0 };
+        acc.sync_block();
+        for k in 0..SIDE {
+            sum += tile_a[ty][k] * tile_b[k][tx];
+        }
+        acc.sync_block();
+    }
+    if y < n && x < n {
+        c[y * n + x] = sum;
+    }
+}
+
+/// `matmul`, with its indices, tile step and barriers in another crate's generic helpers.
 #[kernel]
 pub fn matmul_with_helpers<A: Acc<Dim = U2>, T: Real>(acc: &A, c: &mut [T], a: &[T], b: &[T], n: usize) {
     let mut tile_a = acc.shared::<T, { TILE * TILE }>();
@@ -170,51 +206,4 @@ pub fn gauss<A: Acc<Dim = U1>, T: Real>(acc: &A, m: &mut [T], n: usize) {
         }
         acc.sync_block();
     }
-}
-
-pub const BINS: usize = 256;
-
-/// Counts the low byte of each key.
-#[kernel]
-pub fn bins<A: Acc<Dim = U1>>(acc: &A, counts: &mut [u32], keys: &[u32], n: usize) {
-    let mut local = acc.shared::<u32, BINS>();
-    for i in acc.elements(n) {
-        acc.atomic_add::<Block>(&mut local[keys[i] % 256], 1);
-    }
-    acc.sync_block();
-    for bin in acc.block_elements(BINS) {
-        acc.atomic_add::<Grid>(&mut counts[bin], local[bin]);
-    }
-}
-
-#[kernel]
-pub fn interior<A: Acc<Dim = U2>>(acc: &A, out: ViewMut<f32, U2>, u: View<f32, U2>) {
-    let [h, w] = u.extent();
-    for [y, x] in acc.elements([1..h - 1, 1..w - 1]) {
-        out[[y, x]] = 0.25 * (u[[y - 1, x]] + u[[y + 1, x]] + u[[y, x - 1]] + u[[y, x + 1]]);
-    }
-}
-
-/// Divides each run of 32 by its sum, by shuffles.
-#[kernel]
-pub fn shares_by_shuffles<A: Acc<Dim = U1>>(acc: &A, out: &mut [f32], values: &[f32]) {
-    let value = values[acc.global_idx()];
-    let (mut sum, mut distance) = (value, 16);
-    while distance > 0 {
-        sum += acc.shuffle_xor(sum, distance);
-        distance /= 2;
-    }
-    out[acc.global_idx()] = value / sum;
-}
-
-#[kernel]
-pub fn shares_of_warp<A: Acc<Dim = U1>>(acc: &A, out: &mut [f32], values: &[f32]) {
-    let value = values[acc.global_idx()];
-    out[acc.global_idx()] = value / acc.warp_sum(value);
-}
-
-#[kernel]
-pub fn shares_of_block<A: Acc<Dim = U1>>(acc: &A, out: &mut [f32], values: &[f32]) {
-    let value = values[acc.global_idx()];
-    out[acc.global_idx()] = value / acc.block_sum(value);
 }
