@@ -1,9 +1,14 @@
 use guanaco_core::backend::{Block, Memory, Pool, Reach};
+use guanaco_core::lanes::WIDTH;
 use guanaco_core::{Error, MAX_ALIGNMENT, Result};
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 use std::sync::LazyLock;
 use sysinfo::{MemoryRefreshKind, System};
+
+/// That of the longest run of lanes, so that an aligned run never starts before an allocation.
+const ALIGNMENT: usize = WIDTH * size_of::<u64>();
+const _: () = assert!(ALIGNMENT >= MAX_ALIGNMENT);
 
 /// The memory of every CPU device.
 pub(crate) static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(Heap, total_and_free().0));
@@ -55,11 +60,26 @@ impl HostMemory {
     pub(crate) fn new(bytes: usize, zeroed: bool) -> Result<Self> {
         let out_of_memory = || Error::OutOfMemory { bytes: bytes as u128 };
         // Aligned by hand: for a large alignment the system allocator zeroes page by page, not lazily.
-        let layout = Layout::array::<u8>(bytes.saturating_add(MAX_ALIGNMENT)).map_err(|_| out_of_memory())?;
+        let layout = Layout::array::<u8>(bytes.saturating_add(ALIGNMENT)).map_err(|_| out_of_memory())?;
         // SAFETY: the size is not zero.
         let allocation = unsafe { if zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
-        let start = allocation.map_addr(|address| address.next_multiple_of(MAX_ALIGNMENT));
-        Ok(Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout, start })
+        let start = allocation.map_addr(|address| address.next_multiple_of(ALIGNMENT));
+        let memory = Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout, start };
+        #[cfg(target_os = "linux")]
+        memory.ask_for_huge_pages();
+        Ok(memory)
+    }
+
+    /// With small pages, a kernel that streams or leaps through memory spends up to half its time on translation.
+    #[cfg(target_os = "linux")]
+    fn ask_for_huge_pages(&self) {
+        const HUGE_PAGE: usize = 2 << 20;
+        let skipped = self.start.align_offset(HUGE_PAGE);
+        let bytes = self.bytes().saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            // SAFETY: the pages are this allocation's, and the advice changes no byte. A refusal costs only speed.
+            unsafe { libc::madvise(self.start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
+        }
     }
 
     #[inline]
@@ -69,7 +89,7 @@ impl HostMemory {
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.layout.size() - MAX_ALIGNMENT
+        self.layout.size() - ALIGNMENT
     }
 }
 

@@ -1,8 +1,9 @@
 //! Emits the code within a piece, which runs the lanes of `__group` that `__mask` has on.
 
-use super::{Emitter, Pass, proofs};
+use super::liveness::Guard;
+use super::{Emitter, Pass, proofs, weights};
 use crate::emit::{self, Rt};
-use crate::tree::{self, Atomic, Label, Mem, Operation, Part, Rvalue, Stmt, Sweep, Var, Window};
+use crate::tree::{self, Atomic, Label, Mem, Operation, Pace, Part, Rvalue, Stmt, Sweep, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -79,12 +80,20 @@ impl Emitter<'_> {
     fn stmt(&mut self, stmt: &Stmt, piece: &Piece, region: &Lifetime) -> TokenStream {
         let names = &self.function.names;
         match stmt {
-            Stmt::Let { var, ty, value } => self.definition(*var, ty.as_ref(), value),
-            Stmt::Assign { var, value } if self.liveness.must_blend(*var, *value) => {
-                quote_spanned!(names.location(*value)=> #var.blend(__group, __mask, #value);)
+            Stmt::Let { var, ty, value } => {
+                let (fetch, definition) =
+                    (self.fetches.ahead_of(*var, value), self.definition(*var, ty.as_ref(), value));
+                quote!(#definition #fetch)
             }
             Stmt::Assign { var, value } => {
-                quote_spanned!(names.location(*value)=> #var.assign(__group, #value);)
+                let leap = self.fetches.counters.contains(var).then(|| var.named("leap")).into_iter();
+                let assign = if self.liveness.must_blend(*var, *value) {
+                    let mask = self.deciding_lanes(*var, *value);
+                    quote_spanned!(names.location(*value)=> #var.blend(__group, #mask, #value);)
+                } else {
+                    quote_spanned!(names.location(*value)=> #var.assign(__group, #value);)
+                };
+                quote!(#(#leap = __lanes::Leap::between(&#var, &#value);)* #assign)
             }
             Stmt::AssignElement { array, index, value } => {
                 let (site, blend) = (names.site(*index), self.liveness.must_blend(*array, *value));
@@ -113,8 +122,11 @@ impl Emitter<'_> {
             Stmt::If { condition, then, otherwise, .. } => {
                 let arms = [(then, true), (otherwise, false)].into_iter().filter(|(arm, _)| !arm.is_empty());
                 arms.map(|(arm, expected)| {
+                    let when = if weights::is_cheaper_than_a_branch(arm) { quote!(even_if_none) } else { quote!(when) };
+                    self.arms.push((*condition, expected));
                     let arm = self.scoped(arm, piece);
-                    quote_spanned!(names.location(*condition)=> if let Some(__mask) = __mask.when(__group, #condition, #expected) { #arm })
+                    self.arms.pop();
+                    quote_spanned!(names.location(*condition)=> if let Some(__mask) = __mask.#when(__group, #condition, #expected) { #arm })
                 })
                 .collect()
             }
@@ -153,26 +165,67 @@ impl Emitter<'_> {
         }
     }
 
+    /// The mask for a blend. If only one condition keeps lanes that will read the variable from it, that condition serves,
+    /// and the blend need not wait for the rest.
+    fn deciding_lanes(&self, var: Var, value: Var) -> TokenStream {
+        let guards = Vec::from_iter(self.liveness.guards(var, value));
+        match self.arms.iter().find(|(condition, _)| guards == [Guard::Condition(*condition)]) {
+            Some((condition, expected)) => quote!(__lanes::Mask::of(__group, #condition, #expected)),
+            None => quote!(__mask),
+        }
+    }
+
     fn sweep(&mut self, sweep: &Sweep, piece: &Piece, region: &Lifetime) -> TokenStream {
         let Sweep { start, end, counter, .. } = sweep;
         self.pass = Pass::Trial;
         let setup = self.stmts(&sweep.setup, piece, region);
         self.pass = Pass::First;
-        let hazards = sweep.hazards.iter().map(|&tree::Hazard { stored, other, other_moves }| {
-            if other_moves {
-                quote!(__sweep.both_move(#stored, #other);)
-            } else {
-                quote!(__sweep.one_stays(#stored, #other);)
-            }
-        });
         let (body, otherwise) = (self.scoped(&sweep.body, piece), self.scoped(&sweep.otherwise, piece));
+        let step = quote!(Some((__group, #counter, __mask)) = __sweep);
+        let (is_better, steps) = match &sweep.pace {
+            Pace::Alone(carried) => {
+                let (outer, own): (Vec<Var>, Vec<Var>) = carried.iter().copied().unzip();
+                (
+                    quote!(is_better_alone(__mask, #start)),
+                    quote! {
+                        while let #step.next_alone(__group) { #body }
+                        #(#outer.set_lane(__group, __lane, #own);)*
+                    },
+                )
+            }
+            Pace::InLanes { hazards, store: (memory, index) } => {
+                let hazards = hazards.iter().map(|&tree::Hazard { stored, other, other_moves }| {
+                    if other_moves {
+                        quote!(both_move(#stored, #other))
+                    } else {
+                        quote!(one_stays(#stored, #other))
+                    }
+                });
+                (
+                    quote!(worth_sweeping(__mask, #start, #end)),
+                    quote! {
+                        #(__sweep.#hazards;)*
+                        __sweep.align(#memory, #index);
+                        loop {
+                            while let #step.next_whole(__group) { #body }
+                            let #step.next(__group) else { break };
+                            #body
+                        }
+                    },
+                )
+            }
+        };
+        let captured = Vec::from_iter(tree::free(&sweep.setup).into_iter().chain([*start, *end]));
+        let (copies, first, last) =
+            (captured.iter().map(|var| var.named("lanes")), start.named("lanes"), end.named("lanes"));
         quote! {
-            if __lanes::worth_sweeping(__mask, #start, #end) {
+            if __lanes::#is_better {
+                #(let #copies = #captured;)*
                 for __lane in __mask.lanes() {
-                    let (__group, mut __sweep) = (__group.only(__lane), __lanes::Sweep::new(#start, #end, __lane));
+                    let __group = __group.only(__lane);
+                    let mut __sweep = __lanes::Sweep::new(#first.of_lane(__lane), #last.of_lane(__lane));
                     #setup
-                    #(#hazards)*
-                    while let Some((#counter, __mask)) = __sweep.next(__group) { #body }
+                    #steps
                 }
             } else {
                 #otherwise
@@ -296,7 +349,10 @@ impl Emitter<'_> {
                 let ty = var.named("type");
                 if self.witnesses.types.contains(&var) { quote!(#ty.value(#call)) } else { call }
             }
-            Rvalue::OfLane(of) => quote!(#of.of_lane(__lane)),
+            Rvalue::OfLane(of) => {
+                let lanes = of.named("lanes");
+                quote!(#lanes.of_lane(__lane))
+            }
             Rvalue::Vote(..) => unreachable!("a vote is a cut"),
         }
     }

@@ -2,7 +2,7 @@
 //! after an `if`, or at the end of what it jumped out of. Only a variable that it will read from there needs a
 //! blend, so nothing that is dead after a loop is blended in it.
 
-use crate::tree::{Function, Label, Stmt, Var};
+use crate::tree::{Function, Label, Pace, Stmt, Var};
 use std::collections::{BTreeSet, HashMap};
 
 /// What may have turned some lanes off.
@@ -68,7 +68,8 @@ impl Liveness {
                 Stmt::Break(label) => live.clone_from(&self.at_end[label]),
                 Stmt::Sweep(sweep) => {
                     // Its body sets only its own variables, and reads what the other form reads.
-                    self.before(&sweep.body, Live::new());
+                    let carried = if let Pace::Alone(carried) = &sweep.pace { &carried[..] } else { &[] };
+                    self.before(&sweep.body, carried.iter().map(|(_, own)| *own).collect());
                     live = self.before(&sweep.otherwise, live);
                 }
                 Stmt::Proof(proof) => {

@@ -11,19 +11,24 @@
 mod block;
 mod copies;
 mod cuts;
+mod fetches;
 mod forwarding;
+mod freedoms;
 mod group;
 mod liveness;
 mod proofs;
 mod shapes;
 mod strides;
 mod sweeps;
+mod weights;
 
+pub use freedoms::{blocks, only_written};
 pub use proofs::helper_span;
 
 use crate::emit::Rt;
 use crate::passes;
 use crate::tree::{Barriers, Function, Var};
+use fetches::Fetches;
 use liveness::Liveness;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
@@ -42,6 +47,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
     let strided = strides::strided_loops(&function);
     proofs::lift_checks(&mut function.body, &mut function.names, &strided);
     passes::lower(&mut function);
+    let fetches = Fetches::of(&function, &strided);
     let liveness = Liveness::of(&function);
     let shapes = Shapes::of(&function, &liveness);
     let mut emitter = Emitter {
@@ -51,6 +57,8 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         shapes,
         witnesses: Witnesses::default(),
         proven: BTreeSet::new(),
+        fetches,
+        arms: Vec::new(),
         regions: 0,
         pass: Pass::First,
     };
@@ -68,6 +76,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
     let preamble =
         function.preamble(owner, |call| quote!(unsafe { __block.#call }?), quote!(__lanes::Memory::table));
     let Witnesses { shapes, types } = emitter.witnesses;
+    let leaps = emitter.fetches.counters.iter().map(|counter| counter.named("leap"));
     let (shapes, types) =
         (shapes.iter().map(|var| var.named("shape")), types.iter().map(|var| var.named("type")));
     let result = match (index, result) {
@@ -83,6 +92,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         #preamble
         #(let #shapes = __lanes::Bound::OPEN;)*
         #(let #types = __lanes::Typed::OPEN;)*
+        #(let mut #leaps = __lanes::Leap::NONE;)*
         #parameters #stmts
         Some(#result)
     }
@@ -103,6 +113,9 @@ struct Emitter<'a> {
     witnesses: Witnesses,
     /// The indices whose range has been checked in front of their loop.
     proven: BTreeSet<Var>,
+    fetches: Fetches,
+    /// The conditions around the statement in hand, within its piece, and what each is there.
+    arms: Vec<(Var, bool)>,
     regions: usize,
     pass: Pass,
 }

@@ -3,7 +3,7 @@
 //! of some atoms: values whose shapes only rustc knows, such as a helper's parameters and results.
 
 use super::liveness::{Guard, Liveness};
-use crate::tree::{self, Function, Label, Rvalue, Stmt, Var};
+use crate::tree::{self, Function, Label, Pace, Rvalue, Stmt, Var};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// In a generic helper a shape is an expression that can double with each line. Past this size, a value is
@@ -193,7 +193,9 @@ impl Shapes {
                 }
                 Stmt::If { condition, .. } => guard = Some(Guard::Condition(condition)),
                 Stmt::Sweep(ref sweep) => {
-                    self.raise(Key::Value(sweep.counter), Bound::at_least(Floor::Varying))
+                    let floor =
+                        if matches!(sweep.pace, Pace::Alone(_)) { Floor::Group } else { Floor::Varying };
+                    self.raise(Key::Value(sweep.counter), Bound::at_least(floor))
                 }
                 _ => {}
             }

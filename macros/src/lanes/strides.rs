@@ -14,14 +14,16 @@ pub fn strided_loops(function: &Function) -> BTreeSet<Label> {
     passes::lower(&mut lowered);
     let body = &lowered.body;
     let definitions = Definitions(tree::definitions(body));
-    let is_strided = |stmt: &&Stmt| matches!(stmt, Stmt::Loop(_, body) if definitions.leaps(body));
+    let is_strided =
+        |stmt: &&Stmt| matches!(stmt, Stmt::Loop(_, body) if definitions.counter(body).is_some());
     tree::all(body).into_iter().filter(is_strided).filter_map(Stmt::label).collect()
 }
 
-struct Definitions<'a>(BTreeMap<Var, &'a Rvalue>);
+pub struct Definitions<'a>(pub BTreeMap<Var, &'a Rvalue>);
 
 impl Definitions<'_> {
-    fn leaps(&self, body: &[Stmt]) -> bool {
+    /// The variable that leaps in this loop.
+    pub fn counter(&self, body: &[Stmt]) -> Option<Var> {
         let (stmts, inside) = (tree::all(body), tree::defined(body));
         let indices = stmts.iter().filter_map(|stmt| match stmt {
             Stmt::Store { index, .. }
@@ -31,21 +33,20 @@ impl Definitions<'_> {
             _ => None,
         });
         let in_indices = self.terms(indices.collect());
-        stmts.iter().any(|stmt| {
-            let Stmt::Assign { var, value } = stmt else { return false };
-            let Some((name, operands)) = self.0.get(value).and_then(|value| value.intrinsic()) else {
-                return false;
-            };
-            name == "add"
+        stmts.iter().find_map(|stmt| {
+            let Stmt::Assign { var, value } = stmt else { return None };
+            let (name, operands) = self.0.get(value)?.intrinsic()?;
+            let leaps = name == "add"
                 && !inside.contains(var)
                 && in_indices.contains(var)
                 && !operands.iter().any(|step| self.is_short(*step))
-                && self.terms(vec![*var]).iter().any(|term| self.numbers_threads(*term))
+                && self.terms(vec![*var]).iter().any(|term| self.numbers_threads(*term));
+            leaps.then_some(*var)
         })
     }
 
     /// The variables that are added up in these, themselves included.
-    fn terms(&self, mut pending: Vec<Var>) -> BTreeSet<Var> {
+    pub fn terms(&self, mut pending: Vec<Var>) -> BTreeSet<Var> {
         let mut terms = BTreeSet::new();
         while let Some(var) = pending.pop() {
             match self.0.get(&var).filter(|_| terms.insert(var)) {

@@ -5,24 +5,51 @@
 //! memory, the distances between the accesses do, and those are compared when the loop starts.
 
 use super::copies::renamed;
+use super::weights;
 use crate::tree::{
-    self, Direction, For, Function, Hazard, Mem, Memory, Names, Operand, Rvalue, Stmt, Sweep, Var,
+    self, Direction, For, Function, Hazard, Mem, Memory, Names, Operand, Pace, Rvalue, Stmt, Sweep, Var,
 };
 use std::collections::{BTreeSet, HashMap};
 
 pub fn choose(function: &mut Function) {
+    let definitions = tree::definitions(&function.body);
+    let literals = definitions
+        .into_iter()
+        .filter(|(_, value)| matches!(value, Rvalue::Const(..)))
+        .map(|(var, _)| var)
+        .collect();
     let Function { body, names, memories, .. } = function;
-    visit(body, names, memories);
+    visit(body, names, memories, &literals);
 }
 
-fn visit(stmts: &mut [Stmt], names: &mut Names, memories: &[Memory]) {
+fn visit(stmts: &mut [Stmt], names: &mut Names, memories: &[Memory], literals: &BTreeSet<Var>) {
     for stmt in stmts {
-        let sweep = if let Stmt::For(counted) = stmt { sweep(counted, names, memories) } else { None };
-        stmt.bodies_mut().into_iter().for_each(|body| visit(body, names, memories));
+        let sweep = match stmt {
+            Stmt::For(counted @ For { inclusive: false, step: None, direction: Direction::Up, .. }) => {
+                let may_vary = !literals.contains(&counted.start);
+                sweep(counted, names, memories).or_else(|| may_vary.then(|| alone(counted, names))?)
+            }
+            _ => None,
+        };
+        stmt.bodies_mut().into_iter().for_each(|body| visit(body, names, memories, literals));
         if let Some(sweep) = sweep {
             *stmt = Stmt::Sweep(Sweep { otherwise: vec![stmt.clone()], ..sweep });
         }
     }
+}
+
+/// A loop that each thread starts in a place of its own, as along a sparse row. Side by side they would gather, and
+/// wait for the longest, so it also gets a form that is scalar code.
+fn alone(For { counter, start, end, body, .. }: &For, names: &mut Names) -> Option<Sweep> {
+    weights::is_mostly_accesses(body).then_some(())?;
+    let (mut setup, mutable) = (Vec::new(), tree::assigned(body));
+    let captured = tree::free(body).into_iter().filter(|var| var != counter);
+    let mut own: HashMap<Var, Var> =
+        captured.map(|var| (var, names.define(&mut setup, names.span(var), Rvalue::OfLane(var)))).collect();
+    let pace = Pace::Alone(mutable.into_iter().filter_map(|var| Some((var, *own.get(&var)?))).collect());
+    own.insert(*counter, names.var(names.span(*counter)));
+    let body = renamed(body.clone(), &mut own, names);
+    Some(Sweep { start: *start, end: *end, setup, pace, counter: own[counter], body, otherwise: Vec::new() })
 }
 
 /// How a value changes from one iteration to the next.
@@ -40,11 +67,7 @@ struct Access {
 }
 
 fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep> {
-    let For { counter, start, end, inclusive: false, step: None, direction: Direction::Up, body, .. } =
-        counted
-    else {
-        return None;
-    };
+    let For { counter, start, end, body, .. } = counted;
     let (inside, mutable) = (tree::defined(body), tree::assigned(body));
     if !mutable.is_subset(&inside) || !tree::escapes(body).is_empty() {
         return None;
@@ -62,15 +85,17 @@ fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep>
             hazards.push(Hazard { stored: store.index, other: other.index, other_moves });
         }
     }
-    accesses.iter().find(|access| access.is_store)?;
+    let store = accesses.iter().find(|access| access.is_store)?;
 
     let mut setup = Vec::new();
     let mut own = |var: Var| (var, names.define(&mut setup, names.span(var), Rvalue::OfLane(var)));
     let captures: HashMap<Var, Var> = captured.into_iter().map(&mut own).collect();
     let mut first_iteration = captures.clone();
     first_iteration.insert(*counter, own(*start).1);
-    let probed =
-        tree::needed_for(body, hazards.iter().flat_map(|hazard| [hazard.stored, hazard.other]).collect());
+    let probed = tree::needed_for(
+        body,
+        hazards.iter().flat_map(|hazard| [hazard.stored, hazard.other]).chain([store.index]).collect(),
+    );
     setup.extend(renamed(probed, &mut first_iteration, names));
     for hazard in &mut hazards {
         (hazard.stored, hazard.other) = (first_iteration[&hazard.stored], first_iteration[&hazard.other]);
@@ -82,7 +107,7 @@ fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep>
         start: *start,
         end: *end,
         setup,
-        hazards,
+        pace: Pace::InLanes { hazards, store: (store.memory, first_iteration[&store.index]) },
         counter: lanes_counter,
         body,
         otherwise: Vec::new(),

@@ -292,18 +292,27 @@ pub enum Direction {
     DownToStart,
 }
 
-/// A `for` loop that can run one thread at a time, with its iterations in the lanes.
+/// A `for` loop that can run one thread at a time.
 #[derive(Clone)]
 pub struct Sweep {
     pub start: Var,
     pub end: Var,
-    /// Takes the thread's own values, and computes the indices that `hazards` name for the first iteration.
+    /// Takes the thread's own values, and computes the indices that `pace` names for the first iteration.
     pub setup: Vec<Stmt>,
-    pub hazards: Vec<Hazard>,
+    pub pace: Pace,
     pub counter: Var,
     pub body: Vec<Stmt>,
     /// The same loop with a thread in each lane, for when it is short.
     pub otherwise: Vec<Stmt>,
+}
+
+/// How many iterations of a sweep run at once.
+#[derive(Clone)]
+pub enum Pace {
+    /// As many as the hazards allow. `store` is the first store's memory, and its first index.
+    InLanes { hazards: Vec<Hazard>, store: (Mem, Var) },
+    /// One, as scalar code. With each variable that the loop assigns, and the thread's own copy.
+    Alone(Vec<(Var, Var)>),
 }
 
 /// A nest of loops, with a copy that leaves out the range checks which can be made in front of it.

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 #[inline]
 pub fn fence<S: MemoryScope>() {
     if S::REACH != Reach::Block {
+        racy::finish_streaming();
         std::sync::atomic::fence(SeqCst);
     }
 }

@@ -1,13 +1,14 @@
 //! The block in hand: its arguments, its shared arrays, and where its threads are.
 
 use super::group;
+use super::rows::Part;
 use super::{Arguments, Crowd, Group, Isa, Mask, Memory, Private, Source, Val};
 use crate::host::WARP_SIZE;
 use crate::scratch::{Place, Scratch};
 use guanaco_core::kernel::Job;
 use guanaco_core::lanes::{WIDTH, shape};
 use guanaco_core::{
-    Acc, Element, Extents, Index, Level, MAX_DIMS, MemoryScope, Origin, Reach, Shared, UnitOf, Vector, dims,
+    Acc, Element, Extents, Index, Level, MemoryScope, Origin, Reach, Shared, UnitOf, Vector, dims,
 };
 use std::any::TypeId;
 use std::cell::Cell;
@@ -23,8 +24,9 @@ pub struct Block<'a, S> {
     groups: &'a [Place],
     scratch: &'a Scratch,
     has_failed: &'a AtomicBool,
-    position: [usize; MAX_DIMS],
-    number: usize,
+    part: Part,
+    /// Whether the groups lie end to end, so that `groups` need not be looked at.
+    pub(super) is_row: bool,
     whole: bool,
     slots_taken: Cell<usize>,
 }
@@ -34,12 +36,12 @@ impl<'a, S: Isa> Block<'a, S> {
     pub(super) fn new(
         isa: S,
         job: &Job<'a>,
+        extents: &Extents,
         scratch: &'a Scratch,
-        position: [usize; MAX_DIMS],
-        number: usize,
-        whole: bool,
+        part: Part,
+        (is_row, whole): (bool, bool),
     ) -> Self {
-        let (extents, arguments, groups) = (*job.extents, job.arguments, &scratch.groups[..]);
+        let (extents, arguments, groups) = (*extents, job.arguments, &scratch.groups[..]);
         Self {
             isa,
             extents,
@@ -47,8 +49,8 @@ impl<'a, S: Isa> Block<'a, S> {
             groups,
             scratch,
             has_failed: job.has_failed,
-            position,
-            number,
+            part,
+            is_row,
             whole,
             slots_taken: Cell::new(0),
         }
@@ -121,7 +123,7 @@ impl<'a, S: Isa> Block<'a, S> {
         declaration: (TypeId, usize),
         len: usize,
     ) -> Option<Memory<T, Private>> {
-        let array = self.scratch.shared(declaration, size_of::<T>().saturating_mul(len), self.number);
+        let array = self.scratch.shared(declaration, size_of::<T>().saturating_mul(len), self.part.number);
         let start = array.map_err(group::record_shared_bytes).ok()?;
         // SAFETY: the scratch is this worker's, aligned, and was zeroed.
         Some(unsafe { Memory::new(std::ptr::slice_from_raw_parts_mut(start.cast(), len)) })
@@ -144,9 +146,10 @@ impl<'a, S: Isa> Block<'a, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn group_count(&self) -> usize {
-        // SAFETY: checked extents have a thread. Knowing this, the optimiser lifts uniform work out of a piece.
-        unsafe { assert_unchecked(!self.groups.is_empty()) };
-        self.groups.len()
+        let count = if self.is_row { self.part.len.div_ceil(WIDTH) } else { self.groups.len() };
+        // SAFETY: a part has a thread. Knowing this, the optimiser lifts uniform work out of a piece.
+        unsafe { assert_unchecked(count > 0) };
+        count
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -163,8 +166,14 @@ impl<'a, S: Isa> Block<'a, S> {
     /// The lanes of a group that are threads.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn threads_of(&self, group: usize) -> u16 {
-        // SAFETY: callers count groups up to `group_count`.
-        if self.whole { u16::MAX } else { unsafe { self.groups.get_unchecked(group) }.lanes }
+        if self.whole {
+            u16::MAX
+        } else if self.is_row {
+            u16::MAX >> WIDTH.saturating_sub(self.part.len - group * WIDTH)
+        } else {
+            // SAFETY: callers count groups up to `group_count`.
+            unsafe { self.groups.get_unchecked(group) }.lanes
+        }
     }
 
     /// Starts a piece for one group, unless none of its threads is in the crowd.
@@ -186,7 +195,7 @@ impl<'a, S: Isa> Block<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn slots<T>(&self) -> *mut T {
         let number = self.slots_taken.replace(self.slots_taken.get() + 1);
-        self.scratch.slot(number, size_of::<T>() * self.groups.len()).cast()
+        self.scratch.slot(number, size_of::<T>() * self.group_count()).cast()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -216,11 +225,15 @@ impl<'a, S: Isa> Block<'a, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn index_on(&self, group: Group<S>, levels: &[Level], axis: usize) -> usize {
+    fn index_on<A: Acc<I>, I: Index>(&self, group: Group<S>, levels: &[Level], axis: usize) -> usize {
         let mut index = 0usize;
         for &level in levels {
             let position = match level {
-                Level::Blocks => self.position[axis],
+                Level::Blocks => self.part.position[axis],
+                Level::Threads if self.is_row => {
+                    self.part.first[axis]
+                        + if axis + 1 == dims::<A::Dim>() { group.number * WIDTH } else { 0 }
+                }
                 // SAFETY: a `Group` comes from this block.
                 Level::Threads => unsafe { self.groups.get_unchecked(group.number) }.first[axis].into(),
                 Level::Elems => 0,
@@ -239,7 +252,7 @@ impl<'a, S: Isa> Block<'a, S> {
         let last = dims::<A::Dim>() - 1;
         let step = |axis| I::of(if axis == last { self.extents.elems[last] } else { 0 });
         Val::linear(
-            Vector::from_fn(|axis| I::of(self.index_on(group, U::LEVELS, axis))),
+            Vector::from_fn(|axis| I::of(self.index_on::<A, I>(group, U::LEVELS, axis))),
             Vector::from_fn(step),
         )
     }
@@ -262,7 +275,7 @@ impl<'a, S: Isa> Block<'a, S> {
         let mut index = 0usize;
         for axis in 0..dims::<A::Dim>() {
             index = index.wrapping_mul(self.extent_on(U::LEVELS, axis));
-            index = index.wrapping_add(self.index_on(group, U::LEVELS, axis));
+            index = index.wrapping_add(self.index_on::<A, I>(group, U::LEVELS, axis));
         }
         Val::linear(I::of(index), I::of(self.extents.elems[dims::<A::Dim>() - 1]))
     }

@@ -53,6 +53,14 @@ impl<T: Value, S: Shape> Val<T, S> {
         *self = value.reshape(group.isa);
     }
 
+    /// Takes back a thread's own copy. If the variable does not vary, nothing reads it again.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn set_lane<X: Isa>(&mut self, group: Group<X>, lane: usize, value: Val<T, impl Shape>) {
+        if const { S::FORM.is(Form::Varying) } {
+            self.blend(group, Mask::from_bits(group.isa, 1 << lane), value);
+        }
+    }
+
     /// Assigns to the lanes that are on. If the variable does not vary, the macro has shown that all are.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn blend<X: Isa, V: Shape>(&mut self, group: Group<X>, mask: Mask, value: Val<T, V>) {

@@ -19,6 +19,9 @@ pub fn require<T: Value>(
         group.fault(lane, &cause(values), site);
     }
     let Some(failed) = mask.when(group, holds, false) else { return Some(()) };
+    if failed.is_empty() {
+        return Some(());
+    }
     report(group, failed.first_lane(), values.lane(failed.first_lane() as usize), cause, site);
     None
 }

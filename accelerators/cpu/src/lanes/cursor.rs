@@ -2,6 +2,10 @@
 //! of numbers, so the last subscript of `tile[y][x]` is a run like any other.
 
 use super::atomics::{Rivals, update_lanes};
+#[cfg(target_arch = "x86_64")]
+use super::avx512::elements;
+#[cfg(target_arch = "x86_64")]
+use super::operation::step;
 use super::window::below;
 use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant};
 use guanaco_core::atomic::Update;
@@ -91,6 +95,13 @@ impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load<X: Isa>(self, group: Group<X>, mask: Mask, site: &Site) -> Val<T, Join<S, shape::Group>> {
+        #[cfg(target_arch = "x86_64")]
+        if const { Self::may_be_a_run::<X>() }
+            && let Some(from) = self.run()
+        {
+            // SAFETY: the token proves the features, and the lanes that are on are within the memory.
+            return Val::varying(unsafe { elements::read::<T, A>(group.isa, from, mask.bits()) });
+        }
         let mut value = constant(blank::<T>()).reshape(group.isa);
         T::leaves(
             Offsets::default(),
@@ -111,6 +122,13 @@ impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn store<X: Isa>(self, group: Group<X>, mask: Mask, value: Val<T, impl Shape>, site: &Site) {
         let value = &mut value.reshape::<_, shape::Varying>(group.isa);
+        #[cfg(target_arch = "x86_64")]
+        if const { Self::may_be_a_run::<X>() }
+            && let Some(to) = self.run()
+        {
+            // SAFETY: the caller's promise, the token proves the features, and the lanes that are on are within the memory.
+            return unsafe { elements::write::<T>(to, mask.bits(), &value.0, self.memory.streams()) };
+        }
         T::leaves(
             Offsets::default(),
             &mut Mover::<_, _, _, _, _, true> { cursor: self, group, mask, site, value, unless: None },
@@ -137,6 +155,20 @@ impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
+impl<T: Value, A: Access, S: Shape> Cursor<T, A, S> {
+    const fn may_be_a_run<X: Isa>() -> bool {
+        X::BITS == 512 && S::FORM.is(Form::Strided) && elements::suits::<T>()
+    }
+
+    /// Where lane 0's element starts, if the others follow it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run(self) -> Option<*mut u8> {
+        let start = self.memory.start().wrapping_add(self.offset.lane(0).wrapping_mul(align_of::<T>()));
+        (step(self.offset) == (size_of::<T>() / align_of::<T>()) as u64).then_some(start)
+    }
+}
+
 impl<T: Number, A: Access, S: Shape> Cursor<T, A, S> {
     /// Spare operands are ignored.
     ///
@@ -157,12 +189,17 @@ impl<T: Number, A: Access, S: Shape> Cursor<T, A, S> {
             Reach::Block => Rivals::Racing,
             Reach::Grid | Reach::System => Rivals::Updating,
         };
+        if rivals == Rivals::Updating {
+            self.memory.cast::<T>().fetch_to_update(self.offset);
+        }
         // SAFETY: the caller's promise, and the lanes that are on are within the memory.
         unsafe {
             update_lanes(group, mask, (self.memory.start().cast(), self.offset), (rivals, update), operands)
         }
     }
 }
+
+const IN_RANGE: &str = "a cursor has been checked";
 
 /// Moves each primitive between the memory and `value`, which is uniform or varying.
 struct Mover<'a, X, T: Value, A, S: Shape, V: Shape, const STORES: bool> {
@@ -183,7 +220,7 @@ impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<
         let (memory, index) = (cursor.memory.cast::<N>(), cursor.offset_of::<N>(group, at.value));
         let bytes = if const { V::FORM.is(Form::Varying) } { at.lanes } else { at.value };
         // SAFETY: `Value` promises the primitive at that offset. `store`'s caller promised that the memory is writable.
-        let moved = unsafe {
+        unsafe {
             let leaf = (&raw mut *self.value).byte_add(bytes).cast::<Val<N, V>>();
             if STORES {
                 let mut mask = mask;
@@ -195,19 +232,17 @@ impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<
                     };
                     mask = changed;
                 }
-                memory.store_number::<false, _, _>(group, mask, index, *leaf, site)
-            } else if const { P::KIND.is(Kind::Bool) } {
-                memory.load_number::<false, _, _>(group, mask, index, site).map(|loaded| {
-                    *leaf.cast::<Val<bool, V>>() =
-                        binary::<ne, N, _, _>(group, loaded, constant(N::zero())).reshape(group.isa)
-                })
+                memory.store_number::<false, _, _>(group, mask, index, *leaf, site).expect(IN_RANGE);
             } else {
-                memory
-                    .load_number::<false, _, _>(group, mask, index, site)
-                    .map(|loaded| *leaf = loaded.reshape(group.isa))
+                let loaded = memory.load_number::<false, _, _>(group, mask, index, site).expect(IN_RANGE);
+                if const { P::KIND.is(Kind::Bool) } {
+                    *leaf.cast::<Val<bool, V>>() =
+                        binary::<ne, N, _, _>(group, loaded, constant(N::zero())).reshape(group.isa);
+                } else {
+                    *leaf = loaded.reshape(group.isa);
+                }
             }
-        };
-        moved.expect("the cursor is in range");
+        }
     }
 }
 

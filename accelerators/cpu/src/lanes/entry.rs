@@ -1,51 +1,24 @@
 //! From a launch into a kernel's lane code.
 
-use super::{Block, Isa, group};
+use super::rows::each_part;
+use super::{Block, Blocks, Isa, group, racy};
 use crate::scratch::Scratch;
+use guanaco_core::Result;
 use guanaco_core::kernel::{Code, Job};
 use guanaco_core::lanes::WIDTH;
-use guanaco_core::{Level, Result};
 use std::ops::Range;
 
 /// A kernel's lane code.
 pub trait Body: Code {
     /// The dimensions of its grid.
     const DIMS: usize;
+    const BLOCKS: Blocks;
 
-    /// Runs one block.
+    /// Runs one block, or as `BLOCKS` allows, part of a row.
     ///
     /// # Safety
     /// The block's arguments match the kernel's parameters.
     unsafe fn block<S: Isa>(block: &Block<'_, S>) -> Option<()>;
-}
-
-/// Runs blocks in order. Where `WHOLE`, every lane of every group is a thread, and the masks fold away.
-///
-/// # Safety
-/// As for [`Code::run`].
-#[cfg_attr(not(debug_assertions), inline(always))]
-unsafe fn each_block<K: Body, S: Isa, const WHOLE: bool>(
-    isa: S,
-    job: &Job<'_>,
-    blocks: Range<usize>,
-    scratch: &Scratch,
-) -> Result<()> {
-    let mut position = job.extents.position(Level::Blocks, blocks.start);
-    for number in blocks {
-        let block = Block::new(isa, job, scratch, position, number, WHOLE);
-        // SAFETY: the caller's promise.
-        if unsafe { K::block(&block) }.is_none() {
-            return group::take_error(K::NAME, job.extents, scratch, number);
-        }
-        for axis in (0..K::DIMS).rev() {
-            position[axis] += 1;
-            if position[axis] < job.extents.blocks[axis] {
-                break;
-            }
-            position[axis] = 0;
-        }
-    }
-    Ok(())
 }
 
 /// Runs blocks with one instruction set.
@@ -54,16 +27,30 @@ unsafe fn each_block<K: Body, S: Isa, const WHOLE: bool>(
 /// As for [`Code::run`].
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn run_blocks<K: Body, S: Isa>(isa: S, job: &Job<'_>, blocks: Range<usize>) -> Result<()> {
-    let scratch = Scratch::borrow(job.extents);
-    // SAFETY: the caller's promise.
-    unsafe {
-        // Few machines run the baseline, so it is spared the build time of a second copy.
-        if const { S::BITS > 128 } && job.extents.threads[K::DIMS - 1].is_multiple_of(WIDTH) {
-            each_block::<K, S, true>(isa, job, blocks, &scratch)
-        } else {
-            each_block::<K, S, false>(isa, job, blocks, &scratch)
-        }
-    }
+    let (scratch, extents) = (Scratch::borrow(job.extents), *job.extents);
+    let is_row = K::DIMS == 1 || !matches!(K::BLOCKS, Blocks::Matter);
+    let failed = each_part(
+        (K::DIMS, K::BLOCKS),
+        &extents,
+        blocks,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |part| {
+            let new = |whole| Block::new(isa, job, &extents, &scratch, *part, (is_row, whole));
+            // SAFETY: the caller's promise.
+            unsafe {
+                // In the first copy every lane is a thread, and the masks fold away. Few machines run the baseline, so it is
+                // spared the build time.
+                if const { S::BITS > 128 } && part.len.is_multiple_of(WIDTH) {
+                    K::block(&new(true))
+                } else {
+                    K::block(&new(false))
+                }
+            }
+        },
+    );
+    racy::finish_streaming();
+    let Some(part) = failed else { return Ok(()) };
+    group::take_error(K::NAME, job.extents, &scratch, (part, is_row))
 }
 
 /// Defines `run`, which picks an instruction set, and an entry point for each. Each kernel has them in a module

@@ -1,8 +1,10 @@
 //! The lane group in hand, and how its faults get out.
 
 use super::Isa;
+use super::rows::Part;
 use crate::host::too_much_shared;
 use crate::scratch::Scratch;
+use guanaco_core::lanes::WIDTH;
 use guanaco_core::{Cause, Extents, Fault, Index, Result, Site};
 use std::cell::Cell;
 
@@ -11,7 +13,8 @@ use std::cell::Cell;
 pub struct Group<S> {
     pub(super) isa: S,
     pub(super) number: usize,
-    /// In a sweep, the one thread that all lanes work for. Not an `Option`, which would put the group in memory.
+    /// In a sweep, the one thread that all lanes work for, and above that a mark of the step. Not an `Option`, which would
+    /// put the group in memory.
     pub(super) only: u32,
 }
 
@@ -60,12 +63,16 @@ pub(super) fn take_error(
     kernel: &'static str,
     extents: &Extents,
     scratch: &Scratch,
-    block: usize,
+    (part, is_row): (Part, bool),
 ) -> Result<()> {
     super::print::flush();
     match FAILURE.take().expect("lane code records why it stops") {
         Failure::Fault { site, cause, group, lane } => {
-            let thread = scratch.groups[group].thread as usize + lane as usize;
+            let (block, thread) = if is_row {
+                part.block_and_thread(extents, group * WIDTH + lane as usize)
+            } else {
+                (part.number, scratch.groups[group].thread as usize + lane as usize)
+            };
             Err(Fault::new(kernel, cause, extents.thread_at(site, block, thread), None).into())
         }
         Failure::SharedBytes(needed) => Err(too_much_shared(kernel, needed)),
@@ -78,6 +85,12 @@ impl<S: Isa> Group<S> {
     #[inline]
     pub fn only(self, lane: usize) -> Self {
         Self { only: lane as u32, ..self }
+    }
+
+    /// The same, for the step that leaves this many iterations. Only printing tells steps apart.
+    #[inline]
+    pub(super) fn at_step(self, left: u64) -> Self {
+        Self { only: self.only + u32::from(left as u8) * WIDTH as u32, ..self }
     }
 
     /// The same group, for work that is repeated, and so must not print.
@@ -93,7 +106,7 @@ impl<S: Isa> Group<S> {
             site: *site,
             cause: cause.clone(),
             group: self.number,
-            lane: if self.only >= SILENT { lane } else { self.only },
+            lane: if self.only >= SILENT { lane } else { self.only % WIDTH as u32 },
         });
     }
 

@@ -40,6 +40,17 @@ impl Mask {
         lanes_of(self.0.bits)
     }
 
+    /// Every lane, on or off, in which `condition` is `expected`, for an arm that has been taken.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of<S: Isa, C: Shape>(group: Group<S>, condition: Val<bool, C>, expected: bool) -> Self {
+        let all = Self::from_bits(group.isa, ALL);
+        if const { C::FORM.is_uniform() } {
+            all
+        } else {
+            all.and(group.isa, condition.lanes(group.isa), expected)
+        }
+    }
+
     /// The lanes in which `condition` is `expected`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn when<S: Isa, C: Shape>(
@@ -52,6 +63,21 @@ impl Mask {
             if condition.lane(0) == expected { Some(self) } else { None }
         } else {
             self.keep(group.isa, condition.lanes(group.isa), expected)
+        }
+    }
+
+    /// As [`when`](Self::when), for an arm that only computes and assigns. The result may have no lanes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn even_if_none<S: Isa, C: Shape>(
+        self,
+        group: Group<S>,
+        condition: Val<bool, C>,
+        expected: bool,
+    ) -> Option<Self> {
+        if const { C::FORM.is_uniform() } {
+            self.when(group, condition, expected)
+        } else {
+            Some(self.and(group.isa, condition.lanes(group.isa), expected))
         }
     }
 
@@ -78,8 +104,13 @@ impl Mask {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn keep<S: Isa>(self, isa: S, flags: Flags, expected: bool) -> Option<Self> {
-        let kept = vector::and(isa, self.0, if expected { flags } else { vector::not(isa, flags) });
-        if kept.bits == 0 { None } else { Some(Self(kept)) }
+        let kept = self.and(isa, flags, expected);
+        if kept.is_empty() { None } else { Some(kept) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn and<S: Isa>(self, isa: S, flags: Flags, expected: bool) -> Self {
+        Self(vector::and(isa, self.0, if expected { flags } else { vector::not(isa, flags) }))
     }
 }
 

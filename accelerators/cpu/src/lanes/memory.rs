@@ -1,19 +1,19 @@
 //! Range-checked loads and stores. A run of consecutive elements is one check and one vector move; anything
-//! else goes lane by lane, out of line.
+//! else is in `scattered`.
 
-use super::mask::{ALL, lanes_of};
+use super::mask::ALL;
 use super::operation::step;
 use super::{Group, Isa, Mask, Shape, Val, binary, constant, racy, vector};
 use guanaco_core::intrinsic::table;
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::{self, Form, Join};
 use guanaco_core::{Index, Kind, Number, Readable, Site, same};
-use std::hint::cold_path;
 use std::marker::PhantomData;
 
 /// Who else can reach a memory.
 pub trait Access: Copy {
     const RACY: bool;
+    const IS_OUTPUT: bool = false;
 }
 
 /// No other worker writes it, or reads what this one writes: a shared array, or a `&[T]` argument.
@@ -24,6 +24,15 @@ pub struct Private;
 #[derive(Clone, Copy)]
 pub struct Racy;
 
+/// As `Racy`, of a kernel that never reads it. If no cache could keep it, its lines need not be fetched to be overwritten.
+#[derive(Clone, Copy)]
+pub struct Output;
+
+impl Access for Output {
+    const RACY: bool = true;
+    const IS_OUTPUT: bool = true;
+}
+
 impl Access for Private {
     const RACY: bool = false;
 }
@@ -31,6 +40,9 @@ impl Access for Private {
 impl Access for Racy {
     const RACY: bool = true;
 }
+
+/// About what the largest cache that a core can use holds.
+const SMALLEST_STREAMED: usize = 32 << 20;
 
 const fn is_number(kind: Option<Kind>) -> bool {
     matches!(kind, Some(kind) if !kind.is(Kind::Bool))
@@ -71,6 +83,17 @@ impl<T: Readable, A: Access> Memory<T, A> {
     #[inline(always)]
     pub fn with_gaps(self) -> Memory<T, Racy> {
         Memory { start: self.start, len: self.len, access: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn only_written(self) -> Memory<T, Output> {
+        Memory { start: self.start, len: self.len, access: PhantomData }
+    }
+
+    /// Whether whole lines are written past the caches.
+    #[inline(always)]
+    pub(super) fn streams(self) -> bool {
+        A::IS_OUTPUT && self.len * size_of::<T>() >= SMALLEST_STREAMED
     }
 
     #[inline(always)]
@@ -131,7 +154,8 @@ impl<T: Readable, A: Access> Memory<T, A> {
                     site,
                 )
             } else {
-                self.at(group, mask, index, site).map(|cursor| cursor.store(group, mask, value, site))
+                self.at(group, mask, index, site)?.store(group, mask, value, site);
+                Some(())
             }
         }
     }
@@ -139,7 +163,7 @@ impl<T: Readable, A: Access> Memory<T, A> {
 
 impl<T: Number, A: Access> Memory<T, A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn address<const PROVEN: bool, I: Index>(
+    pub(super) fn address<const PROVEN: bool, I: Index>(
         self,
         group: Group<impl Isa>,
         lane: u32,
@@ -170,36 +194,45 @@ impl<T: Number, A: Access> Memory<T, A> {
             binary::<table::eq, I, _, _>(group, index, Val::<I, shape::Consecutive>::uniform(first)).bits()
                 == ALL
         };
+        if consecutive { self.room_for(WIDTH, first) } else { None }
+    }
+
+    /// The address of element `first`, if this many from there are in range. The count is not zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn room_for<I: Index>(self, count: usize, first: I) -> Option<*mut T> {
         // A narrow index wraps at the end of its type.
         let reach = if size_of::<I>() < 8 { self.len.min(usize::of(I::max_value()) + 1) } else { self.len };
-        let fits = usize::of(first) < reach.saturating_sub(WIDTH - 1);
-        if consecutive && fits { Some(self.start.wrapping_add(usize::of(first))) } else { None }
+        (usize::of(first) < reach.saturating_sub(count - 1))
+            .then_some(self.start.wrapping_add(usize::of(first)))
     }
 
-    /// Reports a whole run that is out of range. Since this never rejoins, the fast path keeps its registers.
+    /// # Safety
+    /// The run is in range. Reading for lanes that are off is harmless, since no race on this memory is undefined.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn refuse_whole_run<I: Index, S: Shape>(
-        self,
-        group: Group<impl Isa>,
-        mask: Mask,
-        index: Val<I, S>,
-        site: &Site,
-    ) -> Option<()> {
-        if const { S::FORM.is(Form::Consecutive) } {
-            cold_path();
-            if mask.is_whole() && (size_of::<I>() == 8 || self.len <= usize::of(I::max_value())) {
-                self.report_run(group, index.lane(0), site);
-                return None;
+    pub(super) unsafe fn read_run(isa: impl Isa, from: *mut T) -> T::Lanes {
+        // SAFETY: the caller's promise, and a number's lanes are an array.
+        unsafe { if A::RACY { same(racy::read_run(isa, from)) } else { vector::read::<_, T>(isa, from) } }
+    }
+
+    /// # Safety
+    /// The run is in range, and writable.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn write_run(self, isa: impl Isa, mask: Mask, to: *mut T, values: T::Lanes) {
+        // SAFETY: the caller's promise, and a number's lanes are an array. No other worker sees private memory,
+        // so lanes that are off can write back what is there.
+        unsafe {
+            match (A::RACY, mask.is_whole()) {
+                (true, true) if self.streams() && racy::stream_run::<_, T>(isa, to, same(values)) => {}
+                (true, true) => racy::write_run(isa, to, same(values)),
+                (true, false) => racy::write_some(isa, to, mask.bits(), same(values)),
+                (false, true) => vector::write::<_, T>(isa, to, values),
+                (false, false) => vector::write::<_, T>(
+                    isa,
+                    to,
+                    vector::select::<_, T>(isa, mask.0, values, vector::read::<_, T>(isa, to)),
+                ),
             }
         }
-        Some(())
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn report_run<I: Index>(self, group: Group<impl Isa>, first: I, site: &Site) {
-        let lane = self.len.saturating_sub(usize::of(first));
-        group.out_of_range(lane as u32, first.wrapping_add(&I::of(lane)), self.len, site);
     }
 
     /// # Safety
@@ -217,19 +250,10 @@ impl<T: Number, A: Access> Memory<T, A> {
             // SAFETY: it is in range.
             return Some(Val::uniform(unsafe { Self::read(from) }));
         }
-        // SAFETY: the run is in range, and a number's lanes are an array. Reading for lanes that are off is
-        // harmless, since no race on this memory is undefined.
-        Some(Val::varying(unsafe {
-            match self.run::<PROVEN, I, S>(group, index) {
-                Some(from) if A::RACY => same(racy::read_run(group.isa, from)),
-                Some(from) => vector::read::<_, T>(group.isa, from),
-                None => {
-                    self.refuse_whole_run(group, mask, index, site)?;
-                    let mut values = [T::default(); WIDTH];
-                    self.gather(group, mask.bits(), index, &mut values, site)?;
-                    vector::read::<_, T>(group.isa, values.as_ptr())
-                }
-            }
+        Some(Val::varying(match self.run::<PROVEN, I, S>(group, index) {
+            // SAFETY: it is in range.
+            Some(from) => unsafe { Self::read_run(group.isa, from) },
+            None => self.load_scattered(group, mask, index, site)?,
         }))
     }
 
@@ -251,87 +275,25 @@ impl<T: Number, A: Access> Memory<T, A> {
             unsafe { Self::write(to, value.lane(lane as usize)) };
             return Some(());
         }
-        let (isa, values) = (group.isa, value.lanes(group.isa));
-        // SAFETY: the run is in range, and a number's lanes are an array. No other worker sees private memory,
-        // so lanes that are off can write back what is there.
+        let values = value.lanes(group.isa);
+        // SAFETY: the caller's promise, and the run is in range.
         unsafe {
             match self.run::<PROVEN, I, S>(group, index) {
-                Some(to) if A::RACY && mask.is_whole() => racy::write_run(isa, to, same(values)),
-                Some(to) if A::RACY => racy::write_some(isa, to, mask.bits(), same(values)),
-                Some(to) if mask.is_whole() => vector::write::<_, T>(isa, to, values),
-                Some(to) => vector::write::<_, T>(
-                    isa,
-                    to,
-                    vector::select::<_, T>(isa, mask.0, values, vector::read::<_, T>(isa, to)),
-                ),
-                None => {
-                    self.refuse_whole_run(group, mask, index, site)?;
-                    let mut spilled = [T::default(); WIDTH];
-                    vector::write::<_, T>(isa, spilled.as_mut_ptr(), values);
-                    self.scatter(group, mask.bits(), index, &spilled, site)?;
-                }
+                Some(to) => self.write_run(group.isa, mask, to, values),
+                None => self.store_scattered(group, mask, index, values, site)?,
             }
         }
         Some(())
     }
 
-    #[inline(never)]
-    fn gather<I: Index>(
-        self,
-        group: Group<impl Isa>,
-        lanes: u32,
-        index: Val<I, impl Shape>,
-        values: &mut [T; WIDTH],
-        site: &Site,
-    ) -> Option<()> {
-        self.each(group, lanes, index, site, |lane, from| {
-            // SAFETY: it is in range.
-            values[lane] = unsafe { Self::read(from) };
-        })
-    }
-
-    /// # Safety
-    /// The memory is writable.
-    #[inline(never)]
-    unsafe fn scatter<I: Index>(
-        self,
-        group: Group<impl Isa>,
-        lanes: u32,
-        index: Val<I, impl Shape>,
-        values: &[T; WIDTH],
-        site: &Site,
-    ) -> Option<()> {
-        // SAFETY: it is in range.
-        self.each(group, lanes, index, site, |lane, to| unsafe { Self::write(to, values[lane]) })
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn each<I: Index>(
-        self,
-        group: Group<impl Isa>,
-        lanes: u32,
-        index: Val<I, impl Shape>,
-        site: &Site,
-        mut access: impl FnMut(usize, *mut T),
-    ) -> Option<()> {
-        let mut visit = |lane: usize| {
-            self.address::<false, I>(group, lane as u32, index.lane(lane), site).map(|at| access(lane, at))
-        };
-        if lanes == ALL {
-            (0..WIDTH).try_for_each(&mut visit)
-        } else {
-            lanes_of(lanes).try_for_each(&mut visit)
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn read(from: *mut T) -> T {
+    pub(super) unsafe fn read(from: *mut T) -> T {
         // SAFETY: the caller has checked the range.
         unsafe { if A::RACY { racy::read(from) } else { from.read() } }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn write(to: *mut T, value: T) {
+    pub(super) unsafe fn write(to: *mut T, value: T) {
         // SAFETY: the caller has checked the range.
         unsafe { if A::RACY { racy::write(to, value) } else { to.write(value) } }
     }

@@ -9,8 +9,11 @@
 #![allow(missing_docs, clippy::missing_safety_doc, reason = "only the macros call these")]
 
 mod aggregate;
+mod ahead;
 mod arguments;
 mod atomics;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod block;
 mod bound;
 mod checks;
@@ -24,6 +27,8 @@ mod memory;
 mod operation;
 mod print;
 mod racy;
+mod rows;
+mod scattered;
 mod shuffle;
 mod source;
 mod span;
@@ -36,6 +41,7 @@ mod vector;
 mod window;
 
 pub use aggregate::*;
+pub use ahead::Leap;
 pub use arguments::Arguments;
 pub use atomics::fence;
 pub use block::Block;
@@ -47,14 +53,15 @@ pub use group::Group;
 pub use guanaco_core::lanes::shape::{Join, Shape};
 pub use isa::*;
 pub use mask::{Gone, Mask};
-pub use memory::{Access, Memory, Private, Racy};
+pub use memory::{Access, Memory, Output, Private, Racy};
 pub use operation::*;
 pub use print::print;
+pub use rows::Blocks;
 pub use shuffle::shuffle;
 pub use source::{Source, recomputed};
 pub use span::Span;
 pub use stored::Stored;
-pub use sweep::{Sweep, worth_sweeping};
+pub use sweep::{Sweep, is_better_alone, worth_sweeping};
 pub use typed::Typed;
 pub use val::{Val, constant, zeroed};
 pub use window::*;

@@ -5,9 +5,10 @@ use super::mask::ALL;
 use super::{Group, Isa, Shape, Val, vector};
 use guanaco_core::enums::Cast;
 use guanaco_core::intrinsic::{Intrinsic, Op};
-use guanaco_core::lanes::shape::{Form, Join};
+use guanaco_core::lanes::shape::{Form, Join, Varying};
 use guanaco_core::lanes::{Both, WIDTH};
 use guanaco_core::{Number, Primitive, same};
+use std::hint::cold_path;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn unary<O: Intrinsic, T: Primitive, A: Shape>(
@@ -36,27 +37,31 @@ pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
         return Val::linear(O::eval(first_a, first_b, first_b), Primitive::from_raw_bits(step));
     }
     if const { A::FORM.is(Form::Consecutive) && B::FORM.is_uniform() && is_ordering(O::OP) } {
+        let (all_hold, none_holds) = settled::<T>(O::OP, a.first_and_step().0, b.lane(0));
+        let mut bits = ALL;
+        if !all_hold {
+            cold_path();
+            bits = 0;
+            if !none_holds {
+                // SAFETY: an ordering gives a `bool`.
+                bits = unsafe {
+                    same::<_, Val<bool, Varying>>(any_shapes::<O, T, _, _, _, Varying>(group, a, b, b))
+                }
+                .bits();
+            }
+        }
         // SAFETY: an ordering gives a `bool`, whose lanes are `Flags`.
-        return Val::varying(unsafe {
-            same(vector::flags(group.isa, threshold::<T>(O::OP, a.first_and_step().0, b.lane(0))))
-        });
+        return Val::varying(unsafe { same(vector::flags(group.isa, bits)) });
     }
     if const {
-        !A::FORM.is_uniform() && B::FORM.is_uniform() && T::KIND.is_integer() && gains_from_a_constant(O::OP)
+        !A::FORM.is_uniform()
+            && B::FORM.is_uniform()
+            && T::KIND.is_integer()
+            && vector::has_form_by_one(O::OP)
     } {
-        let (a, b, mut results) = (a.lanes(group.isa), b.lane(0), [O::Output::<T>::default(); WIDTH]);
-        for (lane, result) in results.iter_mut().enumerate() {
-            *result = O::eval(vector::lane(&a, lane), b, b);
-        }
-        // SAFETY: these give their operands' type, and a number's lanes are an array.
-        return Val::varying(unsafe { same(results) });
+        return Val::varying(vector::apply_by_one::<_, O, T>(group.isa, a.lanes(group.isa), b.lane(0)));
     }
     any_shapes::<O, T, _, _, _, _>(group, a, b, b)
-}
-
-/// These are spelled out where they stand, since by a constant they become shifts and products.
-const fn gains_from_a_constant(op: Op) -> bool {
-    matches!(op, Op::div | Op::rem | Op::shl | Op::shr)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -95,29 +100,19 @@ const fn is_ordering(op: Op) -> bool {
     matches!(op, Op::lt | Op::le | Op::gt | Op::ge)
 }
 
-/// The lanes in which `first + lane` is in the order `op` to `limit`: a guard like `i < n`, without a vector.
+/// Whether `first + lane` is in the order `op` to `limit`, surely in all lanes and surely in none: a guard like `i < n`,
+/// without a vector.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn threshold<T: Primitive>(op: Op, first: T, limit: T) -> u32 {
+fn settled<T: Primitive>(op: Op, first: T, limit: T) -> (bool, bool) {
     // Flipping the sign bit makes signed integers order as unsigned ones.
     let greatest = u64::MAX >> (64 - 8 * size_of::<T>());
     let flip = if T::KIND.is_signed() { greatest / 2 + 1 } else { 0 };
-    let (first, limit) = (T::raw_bits(first) ^ flip, T::raw_bits(limit) ^ flip);
-    let or_equal = matches!(op, Op::le | Op::gt);
-    let low_lanes = |count: u64| (1u32 << count.min(WIDTH as u64)) - 1;
-    let below_from = |first: u64| match limit.checked_sub(first) {
-        Some(room) => low_lanes(room.saturating_add(or_equal.into())),
-        None => 0,
-    };
-    let below = if first < limit && limit - first >= WIDTH as u64 {
-        ALL
-    } else if greatest - first >= WIDTH as u64 {
-        below_from(first)
-    } else {
-        // The lanes past the type's end start again from its least value.
-        let before_wrap = greatest - first + 1;
-        (below_from(first) & low_lanes(before_wrap) | below_from(0) << before_wrap) & ALL
-    };
-    if matches!(op, Op::lt | Op::le) { below } else { below ^ ALL }
+    let (first, limit, reach) = (T::raw_bits(first) ^ flip, T::raw_bits(limit) ^ flip, WIDTH as u64 - 1);
+    // These bounds depend on the limit alone, so they are lifted out of loops.
+    let least_above = limit.saturating_add(matches!(op, Op::le | Op::gt).into());
+    let (lows, highs) = (least_above.saturating_sub(reach), (greatest - reach).saturating_sub(least_above));
+    let (is_below, is_above) = (first < lows, first.wrapping_sub(least_above) < highs);
+    if matches!(op, Op::lt | Op::le) { (is_below, is_above) } else { (is_above, is_below) }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

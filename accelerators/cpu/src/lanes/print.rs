@@ -3,12 +3,13 @@
 use super::group::{EACH_LANE, SILENT};
 use super::{Group, Isa, Mask, Shape, Val};
 use guanaco_core::{Line, Value};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 thread_local! {
     /// In a sweep the lanes are one thread's iterations, so their lines wait to be put in that thread's order.
     static HELD_BACK: RefCell<Vec<(usize, Line)>> = const { RefCell::new(Vec::new()) };
+    static HELD_STEP: Cell<u32> = const { Cell::new(EACH_LANE) };
 }
 
 /// Spares the sweeps of a program that never prints from looking.
@@ -20,7 +21,10 @@ pub fn print<T: Value>(group: Group<impl Isa>, mask: Mask, values: Val<T, impl S
     match group.only {
         SILENT => {}
         EACH_LANE => lines.for_each(|(_, line)| line.print()),
-        _ => {
+        step => {
+            if HELD_STEP.replace(step) != step {
+                flush();
+            }
             HAS_HELD_BACK.store(true, Relaxed);
             let mut lines = lines.collect();
             HELD_BACK.with_borrow_mut(|held| held.append(&mut lines));
@@ -28,7 +32,7 @@ pub fn print<T: Value>(group: Group<impl Isa>, mask: Mask, values: Val<T, impl S
     }
 }
 
-/// Ends one step of a sweep.
+/// Ends a sweep, or one step of it.
 #[inline]
 pub(super) fn flush() {
     #[cold]

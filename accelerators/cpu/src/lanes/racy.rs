@@ -71,6 +71,14 @@ mod portable {
         // SAFETY: the module's requirement.
         unsafe { write_each(to, lanes, values) }
     }
+
+    #[inline]
+    pub unsafe fn stream_run<S: Isa, T: Number>(_: S, _: *mut T, _: [T; WIDTH]) -> bool {
+        false
+    }
+
+    #[inline]
+    pub fn finish_streaming() {}
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -80,12 +88,12 @@ mod x86 {
     use std::arch::asm;
     use std::arch::x86_64::*;
 
-    /// Defines `$read` and `$write`, which move the registers at these byte offsets.
-    macro_rules! moves {
-        ($($read:ident $write:ident: $feature:literal $mov:literal $class:ident $register:ty, $count:literal at [$($at:literal)*];)*) => {$(
+    /// Defines functions that read the registers at these byte offsets.
+    macro_rules! reads {
+        ($($read:ident: $feature:literal $mov:literal $class:ident $register:ty, $count:literal at [$($at:literal)*];)*) => {$(
             #[inline]
             #[target_feature(enable = $feature)]
-            unsafe fn $read(from: *mut u8) -> [$register; $count] {
+            pub unsafe fn $read(from: *mut u8) -> [$register; $count] {
                 [$({
                     let register;
                     // SAFETY: the module's requirement. Not `pure`, so that one load is never made two.
@@ -96,10 +104,14 @@ mod x86 {
                     register
                 }),*]
             }
+        )*};
+    }
 
+    macro_rules! writes {
+        ($($write:ident: $feature:literal $mov:literal $class:ident $register:ty, $count:literal at [$($at:literal)*];)*) => {$(
             #[inline]
             #[target_feature(enable = $feature)]
-            unsafe fn $write(to: *mut u8, registers: [$register; $count]) {
+            pub unsafe fn $write(to: *mut u8, registers: [$register; $count]) {
                 $(
                     // SAFETY: the module's requirement.
                     unsafe {
@@ -109,6 +121,13 @@ mod x86 {
                 )*
             }
         )*};
+    }
+
+    macro_rules! moves {
+        ($($read:ident $write:ident: $feature:literal $mov:literal $class:ident $register:ty, $count:literal at $at:tt;)*) => {
+            reads! { $($read: $feature $mov $class $register, $count at $at;)* }
+            writes! { $($write: $feature $mov $class $register, $count at $at;)* }
+        };
     }
 
     moves! {
@@ -122,6 +141,13 @@ mod x86 {
         read_avx_8 write_avx_8: "avx" "vmovups" ymm_reg __m256d, 4 at [0 32 64 96];
         read_512_4 write_512_4: "avx512f" "vmovups" zmm_reg __m512, 1 at [0];
         read_512_8 write_512_8: "avx512f" "vmovups" zmm_reg __m512d, 2 at [0 64];
+    }
+
+    writes! {
+        stream_avx_4: "avx" "vmovntps" ymm_reg __m256, 2 at [0 32];
+        stream_avx_8: "avx" "vmovntps" ymm_reg __m256d, 4 at [0 32 64 96];
+        stream_512_4: "avx512f" "vmovntps" zmm_reg __m512, 1 at [0];
+        stream_512_8: "avx512f" "vmovntps" zmm_reg __m512d, 2 at [0 64];
     }
 
     /// Picks by instruction set and element size, at compile time.
@@ -178,8 +204,7 @@ mod x86 {
             pick! {
                 (256, 4) => masked_avx::<2>(to.cast(), lanes, same(values)),
                 (256, 8) => masked_avx::<4>(to.cast(), lanes, same(values)),
-                (512, 4) => masked_512_4(to.cast(), lanes as u16, same(values)),
-                (512, 8) => masked_512_8(to.cast(), lanes as u16, same(values)),
+                (512, _) => crate::lanes::avx512::write_some(to, lanes, values),
                 _ => write_each(to, lanes, values),
             }
         }
@@ -211,24 +236,29 @@ mod x86 {
         }
     }
 
-    #[inline]
-    #[target_feature(enable = "avx512f")]
-    unsafe fn masked_512_4(to: *mut u8, lanes: u16, values: __m512) {
-        // SAFETY: the module's requirement.
-        unsafe {
-            asm!("vmovups [{}] {{{}}}, {}", in(reg) to, in(kreg) lanes, in(zmm_reg) values,
-                options(nostack, preserves_flags));
+    /// Writes a run past the caches, if it is whole lines. Gives whether it has.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn stream_run<S: Isa, T: Number>(_: S, to: *mut T, values: [T; WIDTH]) -> bool {
+        if const { S::BITS == 128 || size_of::<T>() < 4 } || !to.addr().is_multiple_of(64) {
+            return false;
         }
+        let to = to.cast();
+        // SAFETY: the module's requirement. The token proves the features, the sizes agree, and it is aligned.
+        unsafe {
+            pick! {
+                (256, 4) => stream_avx_4(to, same(values)),
+                (256, 8) => stream_avx_8(to, same(values)),
+                (512, 4) => stream_512_4(to, same(values)),
+                (512, 8) => stream_512_8(to, same(values)),
+            }
+        }
+        true
     }
 
+    /// What has been streamed is otherwise not ordered with later stores, as other cores see them.
     #[inline]
-    #[target_feature(enable = "avx512f")]
-    unsafe fn masked_512_8(to: *mut u8, lanes: u16, values: [__m512d; 2]) {
-        // SAFETY: the module's requirement.
-        unsafe {
-            asm!("vmovupd [{0}] {{{1}}}, {2}", "vmovupd [{0} + 64] {{{3}}}, {4}", in(reg) to,
-                in(kreg) lanes, in(zmm_reg) values[0], in(kreg) lanes >> 8, in(zmm_reg) values[1],
-                options(nostack, preserves_flags));
-        }
+    pub fn finish_streaming() {
+        // SAFETY: every x86-64 processor has it.
+        unsafe { _mm_sfence() }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each function requires that every group of the crowd has set its operands.
 
-use super::{Block, Crowd, Isa, Source, Stored, Val, group, vector};
+use super::{Block, Crowd, Isa, Source, Stored, Val, group, racy, vector};
 use crate::cooperative;
 use crate::host::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::scratch::Place;
@@ -72,6 +72,7 @@ pub unsafe fn count(
 
 #[inline(never)]
 pub fn sync_grid() -> Option<Stored<(), shape::Block>> {
+    racy::finish_streaming();
     if cooperative::wait_for_grid() { Some(Stored::uniform(())) } else { group::abandon() }
 }
 

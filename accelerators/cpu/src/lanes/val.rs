@@ -126,10 +126,14 @@ impl<T: Value, S: Shape> Val<T, S> {
         blank()
     }
 
-    /// One lane's value, for a sweep.
+    /// One lane's value, for a sweep. It is read in place, since a copy of all the lanes would be made for each.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of_lane(self, lane: usize) -> Val<T, shape::Group> {
-        Val(self.lane(lane))
+    pub fn of_lane(&self, lane: usize) -> Val<T, shape::Group> {
+        if const { S::FORM.is(Form::Varying) } {
+            Val(T::put_together(0, &mut OneLane { from: self, lane: lane % WIDTH }))
+        } else {
+            Val(self.lane(lane))
+        }
     }
 
     /// Every lane's value.

@@ -2,8 +2,6 @@
 //!
 //! Each function is compiled once with the instruction set's features, and inlined when it is already small.
 
-mod functions;
-
 use super::Isa;
 use super::mask::ALL;
 use fearless_simd::{prelude::*, *};
@@ -60,6 +58,13 @@ macro_rules! by_parts {
         }
     }};
 }
+
+mod casts;
+mod divisions;
+mod functions;
+
+pub use casts::convert;
+pub use divisions::{apply_by_one, has_form_by_one};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn part<S: Isa, V: SimdBase<S>, L>(_: S, lanes: &L, part: usize) -> V {
@@ -334,22 +339,6 @@ fn apply_natively<S: Isa, O: Intrinsic, P: Primitive>(
 fn high_products<S: Isa>(isa: S, a: u64x8<S>, b: u64x8<S>) -> u64x8<S> {
     const EVEN: u64 = u32::MAX as u64;
     with_features!(isa, (((a & EVEN) * (b & EVEN)) >> 32) | (((a >> 32) * (b >> 32)) & !EVEN))
-}
-
-/// `as`, in every lane.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn convert<S: Isa, To: Number, From: Primitive>(isa: S, lanes: Lanes<From>) -> Lanes<To> {
-    if const { From::KIND.is_half() } {
-        convert::<S, To, f32>(isa, widen::<S, From>(isa, &lanes))
-    } else if const { To::KIND.is_half() } {
-        narrow::<S, To>(isa, &convert::<S, f32, From>(isa, lanes))
-    } else {
-        from_fn(
-            isa,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |at| To::of(lane::<From>(&lanes, at)),
-        )
-    }
 }
 
 /// Each vector passes through an operation that changes nothing. Without one, the optimiser would see lanes that
