@@ -69,7 +69,13 @@ fn further_launches_on_a_gpu_allocate_nothing() -> Result<()> {
     };
     // The first launch compiles the kernel, and makes the point in the queue that all share until the next wait.
     assert!(launch(0)? > 0);
-    assert_eq!((1..=20).map(launch).collect::<Result<Vec<_>>>()?, [0; 20]);
-    assert_eq!(queue.download(&out)?, [20; 64]);
+    assert_eq!((1..=20).map(&mut launch).collect::<Result<Vec<_>>>()?, [0; 20]);
+    // A point serves again once the buffer has moved on to a later one.
+    let mut with_a_wait = |value| {
+        let (launching, before) = (launch(value)?, ALLOCATIONS.get());
+        queue.wait().map(|()| launching + ALLOCATIONS.get() - before)
+    };
+    assert_eq!((21..=30).map(&mut with_a_wait).collect::<Result<Vec<_>>>()?[2..], [0; 8]);
+    assert_eq!(queue.download(&out)?, [30; 64]);
     Ok(())
 }

@@ -7,7 +7,10 @@ use crate::{Device, Dim, Element, Primitive, Readable, Region, Result, Value};
 use smallvec::SmallVec;
 
 /// The bits of each primitive in some values. Most kernels' arguments need no allocation.
-pub type Words = SmallVec<[u64; 32]>;
+pub type Words = SmallVec<[u64; USUAL_WORDS]>;
+
+/// Up to this many need no allocation.
+pub const USUAL_WORDS: usize = 32;
 
 /// A launch's arguments, in order, and the memory that they reach. Most kernels' need no allocation.
 pub struct List<'a> {
@@ -54,7 +57,7 @@ impl Argument<'_> {
     /// Appends its part of [`Program::words`](crate::ir::Program::words).
     pub fn append_to(&self, words: &mut Words) {
         match *self {
-            Self::Slice { address, len } => words.extend([address as u64, len as u64]),
+            Self::Slice { address, len } => words.extend_from_slice(&[address as u64, len as u64]),
             Self::Value(value) => value.append_to(words),
         }
     }

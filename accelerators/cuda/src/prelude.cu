@@ -3,6 +3,7 @@ __device__ __forceinline__ void hide(u64& bits) { asm("" : "+l"(bits)); }
 __device__ __forceinline__ f32 widen(u16 bits) { f32 value; asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits)); return value; }
 __device__ __forceinline__ u16 narrow(f32 value) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); return bits; }
 __device__ __forceinline__ u32 reverse_bytes(u32 a) { return __byte_perm(a, 0, 0x123); }
+__device__ __forceinline__ void store_release(u64* at, u64 value) { asm volatile("st.release.sys.u64 [%0], %1;" :: "l"(at), "l"(value) : "memory"); }
 
 const u32 WARP = 32;
 typedef u32 Lanes;

@@ -15,20 +15,19 @@ use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
 /// The most primitives in the message of a fault.
 pub const MOST_VALUES: usize = 256;
 
-/// The C++ side. `state[0]` is the claim, `state[1]` the last launch to fault, and `state[2]` the grid's barrier.
+/// The C++ side. `state[0]` is the claim, `state[1]` the last launch to fault, and `state[2]` the grid's barrier. It has
+/// no fence, beside which NVIDIA's assembler has every atomic of the kernel wait for its answer.
 pub const CPP: &str = "\
 struct Origin { u64 launch, check, block[4], thread[4]; };
 struct Report { u64 ready; Origin origin; u64 values[256]; };
 __device__ __noinline__ bool claim(u64* state, u64 launch) {
   bool is_first = atomicExch(state, 1ull) == 0;
-  __threadfence();
-  atomicExch(state + 1, launch);
+  store_release(state + 1, launch);
   return is_first;
 }
 __device__ __noinline__ void publish(Report* report, const Origin origin) {
   report->origin = origin;
-  __threadfence_system();
-  ((volatile Report*)report)->ready = 1;
+  store_release(&report->ready, 1);
 }
 ";
 

@@ -7,8 +7,8 @@ use crate::{Dialect, Launch, cpp, faults};
 use guanaco_core::ir::{Builder, Program, Stmt, Word};
 use guanaco_core::kernel::Products;
 use guanaco_core::{Error, KernelNeeds, Level, Result, lock};
+use rustc_hash::FxHashMap as HashMap;
 use std::any::TypeId;
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 /// From this many threads on, a launch takes long enough to repay an analysis of its own arguments.
@@ -84,15 +84,15 @@ impl<F: Copy> Kernels<F> {
         launch: &Launch,
         load: &dyn Fn(&str) -> Result<F>,
     ) -> Result<Selected<F>> {
-        let kernel = self.compiled(code, launch)?;
+        let geometry = launch.geometry();
+        let kernel = self.compiled(code, geometry, launch.extents.dims)?;
         let (shared_bytes, dynamic_shared_bytes) = kernel.shared.total_and_dynamic(
             &kernel.program,
             &launch.words,
             launch.extents.count(Level::Threads),
         );
         within_limit(code, "bytes of shared memory", shared_bytes, self.max_shared_bytes)?;
-        let compile =
-            |facts: &Facts| load(&cpp::source(&kernel.program, launch.geometry(), facts, self.dialect));
+        let compile = |facts: &Facts| load(&cpp::source(&kernel.program, geometry, facts, self.dialect));
         let function = kernel.variant(launch, &compile)?;
         Ok(Selected {
             function,
@@ -125,13 +125,12 @@ impl<F: Copy> Kernels<F> {
         lock(&self.known).entry(code.id).and_modify(|(_, needs)| needs.thread_registers = registers);
     }
 
-    fn compiled(&self, described: &Products, launch: &Launch) -> Result<Arc<Compiled<F>>> {
-        let code = described.id;
-        let (geometry, mut by_launch) = (launch.geometry(), lock(&self.by_launch));
+    fn compiled(&self, described: &Products, geometry: Geometry, dims: usize) -> Result<Arc<Compiled<F>>> {
+        let (code, mut by_launch) = (described.id, lock(&self.by_launch));
         if let Some(kernel) = by_launch.get(&(code, geometry)) {
             return Ok(Arc::clone(kernel));
         }
-        let (number, _) = self.known(described, launch.extents.dims);
+        let (number, _) = self.known(described, dims);
         let program = self.program(number);
         let reported = program.checks.iter().map(|(_, report)| report.values.len()).max();
         within_limit(described, "numbers in one panic message", reported.unwrap_or(0), faults::MOST_VALUES)?;

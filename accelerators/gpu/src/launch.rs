@@ -41,6 +41,7 @@ impl Geometry {
 
 impl Launch {
     /// A launch with these arguments.
+    #[inline]
     pub fn new(extents: &Extents, arguments: &[Argument<'_>]) -> Self {
         let mut words = Words::new();
         arguments.iter().for_each(|argument| argument.append_to(&mut words));
@@ -52,16 +53,22 @@ impl Launch {
         }
     }
 
-    pub(crate) fn geometry(&self) -> Geometry {
-        let Extents { dims, blocks, threads, is_cooperative, batch, .. } = self.extents;
-        let is_folded = dims > 3
+    #[inline]
+    fn is_folded(&self) -> bool {
+        let Extents { dims, blocks, batch, .. } = &self.extents;
+        *dims > 3
             || batch.is_some()
             || blocks[..dims - 1].iter().any(|&len| len > MOST_BLOCKS_ON_LATER_AXES)
-            || blocks[dims - 1] * self.extents.count(Level::Threads) > u32::MAX as usize;
+            || blocks[dims - 1] * self.extents.count(Level::Threads) > u32::MAX as usize
+    }
+
+    #[inline]
+    pub(crate) fn geometry(&self) -> Geometry {
+        let Extents { threads, is_cooperative, batch, .. } = self.extents;
         Geometry {
             threads,
             single_elements: self.extents.count(Level::Elems) == 1,
-            is_folded,
+            is_folded: self.is_folded(),
             is_cooperative,
             is_batch: batch.is_some(),
             is_chained: self.is_chained,
@@ -69,9 +76,10 @@ impl Launch {
     }
 
     /// The driver's grid for so many of the blocks. Its first axis is the fastest.
+    #[inline]
     pub(crate) fn grid(&self, count: usize) -> [u32; 3] {
         let Extents { dims, blocks, .. } = self.extents;
-        if self.geometry().is_folded {
+        if self.is_folded() {
             return [count.min(FOLD) as u32, count.div_ceil(FOLD) as u32, 1];
         }
         std::array::from_fn(|axis| if axis < dims { blocks[dims - 1 - axis] as u32 } else { 1 })

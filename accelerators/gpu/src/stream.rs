@@ -4,7 +4,7 @@ use crate::kernels::within_limit;
 use crate::log::Log;
 use crate::raw_stream::RawStream;
 use crate::{Driver, Gpu, Graphs, Grid, Launch, Selected};
-use guanaco_core::arguments::Argument;
+use guanaco_core::arguments::{Argument, USUAL_WORDS};
 use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Replay, Rows, Stream};
 use guanaco_core::kernel::Products;
 use guanaco_core::{Extents, Level, Result};
@@ -45,22 +45,24 @@ impl<D: Driver> GpuStream<D> {
     unsafe fn enqueue(
         &self,
         kernel: &Selected<D::Function>,
-        launch: Launch,
+        launch: &mut Launch,
         extents: &Extents,
         log: Option<Address>,
     ) -> Result<()> {
         let running = extents.running();
         let starts_early = launch.is_chained && self.follows_a_kernel.load(Relaxed);
         self.follows_a_kernel.store(launch.is_chained, Relaxed);
-        let (blocks, mut words) = (launch.grid(running.len()), launch.words);
+        let (blocks, words) = (launch.grid(running.len()), &mut launch.words);
         for level in [Level::Blocks, Level::Elems] {
-            words.extend(extents.of(level)[..extents.dims].iter().map(|&len| len as u64));
+            extents.of(level)[..extents.dims].iter().for_each(|&len| words.push(len as u64));
         }
-        words.extend(self.faults.parameters(kernel.number, extents.tag));
-        words.extend(extents.batch.into_iter().flat_map(|_| [running.start as u64, running.end as u64]));
-        words.extend(log.map(|address| address as u64));
+        words.extend_from_slice(&self.faults.parameters(kernel.number, extents.tag));
+        if extents.batch.is_some() {
+            words.extend_from_slice(&[running.start as u64, running.end as u64]);
+        }
+        log.inspect(|&address| words.push(address as u64));
         // A narrow parameter is the low bytes of its word.
-        let mut parameters: SmallVec<[_; 32]> =
+        let mut parameters: SmallVec<[_; USUAL_WORDS]> =
             words.iter_mut().map(|word| (&raw mut *word).cast()).collect();
         let threads = extents.count(Level::Threads) as u32;
         let (dynamic_shared_bytes, is_cooperative) =
@@ -81,14 +83,15 @@ impl<D: Driver> Stream for GpuStream<D> {
         let is_small =
             || extents.count(Level::Blocks) * extents.count(Level::Threads) <= MOST_CHAINED_THREADS;
         let is_chained = self.is_chaining.load(Relaxed) && !extents.is_cooperative && is_small();
-        let launch = Launch { is_chained, ..Launch::new(extents, arguments) };
-        let kernel = self.device.select(code, &launch)?;
+        let launch = &mut Launch::new(extents, arguments);
+        launch.is_chained = is_chained;
+        let kernel = self.device.select(code, launch)?;
         if extents.is_cooperative {
             let limit = self.device.resident_blocks(&kernel, extents)?;
             within_limit(code, "blocks at once", extents.count(Level::Blocks), limit)?;
         }
         // SAFETY: the trait's contract, and it was selected for this launch.
-        let enqueue = |log| unsafe { self.enqueue(&kernel, launch, extents, log) };
+        let mut enqueue = |log| unsafe { self.enqueue(&kernel, launch, extents, log) };
         if kernel.prints { self.log.written_by(|log| enqueue(Some(log))) } else { enqueue(None) }
     }
 

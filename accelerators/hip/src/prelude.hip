@@ -89,6 +89,7 @@ INLINE f32 __tanf(f32 a) { return __fdividef(__sinf(a), __cosf(a)); }
 ATOMICS(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup")
 ATOMICS(, __HIP_MEMORY_SCOPE_AGENT, "agent")
 ATOMICS(_system, __HIP_MEMORY_SCOPE_SYSTEM, "")
+INLINE void store_release(u64* at, u64 value) { __threadfence_system(); __hip_atomic_store(at, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM); }
 INLINE u32 atomicSub(u32* at, u32 a) { return atomicAdd(at, 0 - a); }
 
 #define BARRIER(wait, scope) __builtin_amdgcn_fence(__ATOMIC_RELEASE, scope); wait(); __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, scope)

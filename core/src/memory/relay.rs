@@ -2,22 +2,32 @@
 //! Here several threads each take chunks, and pass them through pinned memory.
 
 use super::{Cuboid, Layout, Place, Pool, Rows};
-use crate::Result;
 use crate::backend::{Address, Fence, Offload};
+use crate::{Result, lock};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ptr::with_exposed_provenance_mut as pointer;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex};
 use std::thread;
 
 /// Each chunk costs several calls to the driver, which takes them one at a time. Small ones start the overlap sooner.
 const CHUNK_BYTES: [usize; 2] = [512 << 10, 4 << 20];
 
-/// So that a thread has enough to repay starting it.
+/// So that a thread has enough to repay waking it.
 const FEWEST_BYTES_EACH: usize = 4 << 20;
 
 /// More would only wait for the link.
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(8));
+
+/// Starting threads for each copy would cost a short one much of its time. Not rayon's own pool, which may be waiting for the copy.
+static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    ThreadPoolBuilder::new()
+        .num_threads(*THREADS - 1)
+        .thread_name(|number| format!("guanaco copy {number}"))
+        .build()
+        .ok()
+});
 
 /// One row of bytes, of which one side is the device's.
 pub(super) struct Relay<'a> {
@@ -27,7 +37,7 @@ pub(super) struct Relay<'a> {
     pub on_device: Address,
     pub bytes: usize,
     pub is_upload: bool,
-    /// Whether other threads are busy with copies of their own, so that it starts none.
+    /// Whether other threads are busy with copies of their own, so that it takes no help.
     pub is_one_of_many: bool,
 }
 
@@ -53,14 +63,20 @@ impl Relay<'_> {
         // SAFETY: the caller's promise, and each thread has a part of the room to itself.
         let work =
             |number: usize| unsafe { self.work(room.address() + 2 * self.chunk_bytes() * number, &next) };
-        let outcome = thread::scope(|scope| {
-            // Those that start do the work of any that cannot.
-            let start = |number| thread::Builder::new().spawn_scoped(scope, move || work(number)).ok();
-            let others = Vec::from_iter((1..self.threads()).filter_map(start));
-            others
-                .into_iter()
-                .fold(work(0), |outcome, other| outcome.and(other.join().expect("a copy does not panic")))
-        });
+        let others = Mutex::new(Ok(()));
+        let help = |number| {
+            if let Err(error) = work(number) {
+                *lock(&others) = Err(error);
+            }
+        };
+        let own = match (self.threads() > 1).then(|| HELPERS.as_ref()).flatten() {
+            Some(helpers) => helpers.in_place_scope(|scope| {
+                (1..self.threads()).for_each(|number| scope.spawn(move |_| help(number)));
+                work(0)
+            }),
+            None => work(0),
+        };
+        let outcome = own.and(lock(&others).clone());
         outcome.and(self.stream.synchronize())
     }
 

@@ -32,6 +32,12 @@ impl Uses {
 
     /// Notes an access that was ordered after its conflicts. It stands in for those that it covers.
     pub fn add(&mut self, layout: &Layout, writes: bool, point: &Arc<Point>) {
+        let is_noted = |last: &Use| {
+            Arc::ptr_eq(&last.point, point) && last.writes >= writes && last.layout.covers(layout)
+        };
+        if self.0.last().is_some_and(is_noted) {
+            return;
+        }
         let follows = |earlier: &Use| writes || !earlier.writes && earlier.point.shares_queue_with(point);
         self.0.retain(|earlier| !(follows(earlier) && layout.covers(&earlier.layout)));
         if self.0.len() >= MOST_USES {

@@ -36,6 +36,11 @@ impl Point {
         })
     }
 
+    /// Makes it as new, if nothing else refers to it. Gives whether it has.
+    pub(super) fn reopen(self: &mut Arc<Self>) -> bool {
+        Arc::get_mut(self).map(|point| (point.fence, point.is_passed) = Default::default()).is_some()
+    }
+
     pub fn shares_queue_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.errors, &other.errors)
     }

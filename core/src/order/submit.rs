@@ -100,8 +100,7 @@ impl Timeline {
             if NON_BLOCKING.load(Relaxed) > 1 {
                 state.close(&self.engine);
             }
-            let point = state.open.take().unwrap_or_else(|| Point::new(self));
-            (Arc::clone(state.open.insert(point)), work.run(&self.engine))
+            (state.open(self), work.run(&self.engine))
         } else {
             (self.defer(&mut state, after, pace, work.into_job()?, false)?, Ok(()))
         };

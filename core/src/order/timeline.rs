@@ -1,12 +1,12 @@
 use super::point::wake;
 use super::worker::refuse_own_thread;
 use super::{Engine, Point, Worker};
-use crate::backend::Backend;
+use crate::backend::{Backend, Fence};
 use crate::{Line, Result, lock};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::task::Waker;
-use std::time::Instant;
+use std::time::Duration;
 use std::{mem, ptr};
 
 /// How many non-blocking queues there are.
@@ -32,6 +32,8 @@ pub(super) struct State {
     pub open: Option<Arc<Point>>,
     /// Behind the last work that the queue's thread was given.
     pub deferred: Option<Arc<Point>>,
+    /// Points that a wait has ended, the latest first. One that no memory refers to any longer is used again.
+    retired: [Option<Arc<Point>>; 3],
     /// The pieces of work that have been queued.
     pub submitted: u64,
     pub worker: Worker,
@@ -43,11 +45,41 @@ impl State {
         self.deferred.as_ref().is_none_or(|point| point.is_reached())
     }
 
+    fn retire(&mut self, point: Arc<Point>) {
+        let free = self.retired.iter().position(Option::is_none).unwrap_or(self.retired.len() - 1);
+        self.retired[free] = Some(point);
+        self.retired[..=free].rotate_right(1);
+    }
+
+    /// The open point, which is made if there is none.
+    pub fn open(&mut self, timeline: &Arc<Timeline>) -> Arc<Point> {
+        let reopened = || self.retired.iter_mut().find_map(|retired| retired.take_if(Point::reopen));
+        let point = self.open.take().or_else(reopened).unwrap_or_else(|| Point::new(timeline));
+        Arc::clone(self.open.insert(point))
+    }
+
     pub fn close(&mut self, engine: &Engine) {
         // Only work on memory refers to it, and that may be gone.
         if let Some(point) = self.open.take().filter(|point| Arc::strong_count(point) > 1) {
             point.reach(engine.mark(false));
         }
+    }
+}
+
+/// The fence of work that has been waited for. It has no size, so boxing it allocates nothing.
+struct Finished;
+
+impl Fence for Finished {
+    fn is_passed(&self) -> bool {
+        true
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn since(&self, _: &dyn Fence) -> Result<Option<Duration>> {
+        Ok(None)
     }
 }
 
@@ -84,7 +116,10 @@ impl Timeline {
             self.catch_up()?;
             let open = lock(&self.state).open.take();
             self.engine.note(self.engine.synchronize());
-            open.inspect(|point| point.reach(Box::new(Instant::now())));
+            if let Some(point) = open {
+                point.reach(Box::new(Finished));
+                lock(&self.state).retire(point);
+            }
         }
         Ok(())
     }

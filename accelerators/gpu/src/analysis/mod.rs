@@ -1,12 +1,14 @@
 //! What can be proved about a kernel, so that the generator can leave out checks and votes.
 
 mod interval;
+mod owners;
 mod ranges;
 mod strides;
 mod uniformity;
 
+pub use owners::{OwnElements, own_elements};
 pub use strides::walks_columns;
-pub use uniformity::uniformity;
+pub use uniformity::{Among, uniformity};
 
 use crate::Launch;
 use crate::launch::Geometry;
@@ -27,7 +29,10 @@ impl Facts {
     /// What holds of every launch with this geometry, or of just the one given.
     pub fn of(program: &Program, geometry: Geometry, launch: Option<&Launch>) -> Self {
         let mut facts = ranges::analyse(program, geometry, launch);
-        uniformity(program).unanimous_votes.into_iter().for_each(|vote| facts.needless[vote.0] = true);
+        uniformity(program, Among::Block)
+            .unanimous_votes
+            .into_iter()
+            .for_each(|vote| facts.needless[vote.0] = true);
         facts
     }
 

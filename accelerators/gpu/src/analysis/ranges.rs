@@ -17,17 +17,40 @@ const MEANINGLESS: Interval = Interval::all(Kind::I64);
 pub fn analyse(program: &Program, geometry: Geometry, launch: Option<&Launch>) -> Facts {
     let run = |assumed: &[Interval]| Pass::new(program, geometry, launch, assumed).run();
     let mut assumed = vec![NOTHING; program.variables.len()];
+    // A variable of an inner loop may move only because an outer one does, so it gets time to settle after that.
+    let mut patience = vec![0; assumed.len()];
+    note_depths(&program.body, 0, &mut patience);
     loop {
         let (_, written) = run(&assumed);
         if written.iter().zip(&assumed).all(|(written, assumed)| written.is_within(*assumed)) {
             // The assumptions hold, so what is written bounds each variable too, and often more tightly.
             return run(&written).0;
         }
-        for ((assumed, written), ty) in assumed.iter_mut().zip(written).zip(&program.variables) {
-            // A bound that moves a second time goes to the end of its type, so this loop ends.
-            let limit = if assumed.is_empty() { written } else { unbounded(ty) };
+        for (((assumed, written), ty), patience) in
+            assumed.iter_mut().zip(written).zip(&program.variables).zip(&mut patience)
+        {
+            // A bound that keeps moving goes to the end of its type, so this loop ends.
+            let limit = if assumed.is_empty() || *patience > 0 { written } else { unbounded(ty) };
+            *patience = patience.saturating_sub(1);
             assumed.low = if written.low < assumed.low { limit.low } else { assumed.low };
             assumed.high = if written.high > assumed.high { limit.high } else { assumed.high };
+        }
+    }
+}
+
+/// Gives each variable three passes for each loop around its writes but the first.
+fn note_depths(stmts: &[Stmt], depth: usize, patience: &mut [usize]) {
+    for stmt in stmts {
+        match stmt {
+            Stmt::Write { variable, .. } => {
+                patience[variable.0] = patience[variable.0].max(3 * depth.saturating_sub(1))
+            }
+            Stmt::If { then, otherwise, .. } => {
+                [then, otherwise].into_iter().for_each(|arm| note_depths(arm, depth, patience))
+            }
+            Stmt::Block(_, body) => note_depths(body, depth, patience),
+            Stmt::Loop(_, body) => note_depths(body, depth + 1, patience),
+            _ => {}
         }
     }
 }
@@ -55,6 +78,8 @@ struct Pass<'a> {
     values: Vec<Interval>,
     /// What the conditions on the current path have tightened, and what it was before.
     tightened: Vec<(ValueId, Interval)>,
+    /// What they have put in order: the lesser, the greater, and the least that lies between.
+    ordered: Vec<(ValueId, ValueId, i128)>,
     facts: Facts,
 }
 
@@ -72,7 +97,17 @@ impl<'a> Pass<'a> {
             small_variables: program.variables.iter().map(can_be_small).collect(),
         };
         let (written, values) = (vec![NOTHING; assumed.len()], vec![MEANINGLESS; program.values.len()]);
-        Self { program, geometry, launch, assumed, written, values, tightened: Vec::new(), facts }
+        Self {
+            program,
+            geometry,
+            launch,
+            assumed,
+            written,
+            values,
+            tightened: Vec::new(),
+            ordered: Vec::new(),
+            facts,
+        }
     }
 
     fn run(mut self) -> (Facts, Vec<Interval>) {
@@ -82,12 +117,13 @@ impl<'a> Pass<'a> {
 
     /// Follows statements that run when a condition has the given value. Gives whether they can reach their end.
     fn scope(&mut self, condition: Option<(ValueId, bool)>, stmts: &[Stmt]) -> bool {
-        let depth = self.tightened.len();
+        let (depth, orders) = (self.tightened.len(), self.ordered.len());
         let ends = condition.is_none_or(|(condition, holds)| self.assume(condition, holds))
             && stmts.iter().all(|stmt| self.stmt(stmt));
         for (value, before) in self.tightened.drain(depth..).rev() {
             self.values[value.0] = before;
         }
+        self.ordered.truncate(orders);
         ends
     }
 
@@ -166,6 +202,7 @@ impl<'a> Pass<'a> {
 
     /// Assumes `below + gap <= above`.
     fn order(&mut self, below: ValueId, gap: i128, above: ValueId) -> bool {
+        self.ordered.push((below, above, gap));
         let (low, high) = (self.values[below.0].low, self.values[above.0].high);
         self.tighten(below, Interval::new(low, high - gap))
             && self.tighten(above, Interval::new(low + gap, high))
@@ -203,6 +240,13 @@ impl<'a> Pass<'a> {
             Expr::Read(variable, None) => self.assumed[variable.0].hull(self.written[variable.0]),
             Expr::Apply(Op::clamp, operands) => {
                 Interval::new(self.values[operands[1].0].low, self.values[operands[2].0].high)
+            }
+            Expr::Apply(Op::sub, operands)
+                if let Some(&(below, above, gap)) =
+                    self.ordered.iter().find(|(below, above, _)| operands[..] == [*above, *below]) =>
+            {
+                let (below, above) = (self.values[below.0], self.values[above.0]);
+                Interval::new(gap.max(above.low - below.high), above.high - below.low).wrapped(kind)
             }
             Expr::Apply(op, operands) if let Some((kind, first)) = operand(&operands[0]) => {
                 Interval::apply(*op, kind, first, self.values[operands[operands.len() - 1].0])

@@ -1,4 +1,4 @@
-//! Finds the values that are the same in every thread of a block.
+//! Finds the values that are the same in every thread of a block, or of a warp.
 
 use guanaco_core::Level;
 use guanaco_core::ir::{CheckId, Expr, Label, Program, Space, Stmt, ValueId};
@@ -10,9 +10,16 @@ pub struct Uniformity {
     pub unanimous_votes: Vec<CheckId>,
 }
 
-pub fn uniformity(program: &Program) -> Uniformity {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Among {
+    Block,
+    Warp,
+}
+
+pub fn uniformity(program: &Program, among: Among) -> Uniformity {
     let mut pass = Pass {
         program,
+        among,
         values: vec![false; program.values.len()],
         variables: vec![false; program.variables.len()],
         loops: BTreeSet::new(),
@@ -37,6 +44,7 @@ struct Enclosing {
 
 struct Pass<'a> {
     program: &'a Program,
+    among: Among,
     /// Those that may differ between threads.
     values: Vec<bool>,
     variables: Vec<bool>,
@@ -55,7 +63,8 @@ impl Pass<'_> {
             Expr::Read(variable, _) => self.variables[variable.0],
             // Another thread may store to it between two threads' loads.
             Expr::Load(memory, _) => self.program.memories[memory.0].space != Space::ReadOnly,
-            Expr::Atomic { .. } | Expr::Ballot(_) | Expr::IsWholeWarp | Expr::Shuffle(..) => true,
+            Expr::Atomic { .. } | Expr::Ballot(_) | Expr::Shuffle(..) => true,
+            Expr::IsWholeWarp => self.among == Among::Block,
             Expr::Count(_) => return false,
             _ => false,
         };

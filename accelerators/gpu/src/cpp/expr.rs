@@ -118,10 +118,31 @@ impl Printer<'_> {
             return format!("{guard}v{} {operator} v{}", a.0, b.0);
         }
         let kind = self.program.kind(operands[0]).expect("intrinsics take primitives");
+        if let Some(low_bits) = self.low_bits(op, kind, operands) {
+            return low_bits;
+        }
         self.intrinsics.insert((op, kind));
-        let operands: Vec<_> = operands.iter().map(|operand| format!("v{}", operand.0)).collect();
+        // Widened as unsigned, a small value's high half is known.
+        let widened = |&operand: &ValueId| {
+            format!("{}v{}", if self.is_small(operand) { "(u32)" } else { "" }, operand.0)
+        };
+        let operands: Vec<_> = operands.iter().map(widened).collect();
         let result = self.program.kind(result).expect("intrinsics give primitives");
         format!("({}){op:?}_{}({})", scalar(result), scalar(kind), operands.join(", "))
+    }
+
+    /// A wide integer's low bits, in half the instructions. `once` keeps the optimiser from widening it again.
+    fn low_bits(&self, op: Op, kind: Kind, operands: &[ValueId]) -> Option<String> {
+        let &[a, b] = operands else { return None };
+        let &Expr::Constant(constant) = self.program.expr(b) else { return None };
+        let (mask, test) = match op {
+            _ if kind != Kind::U64 || self.is_small(a) || constant > i32::MAX as u64 => return None,
+            Op::bitand => (constant, ""),
+            Op::rem if constant.is_power_of_two() => (constant - 1, ""),
+            Op::is_multiple_of if constant.is_power_of_two() => (constant - 1, " == 0"),
+            _ => return None,
+        };
+        Some(format!("(once((u32)v{}) & {mask}u){test}", a.0))
     }
 
     fn convert(&self, value: ValueId, to: Kind) -> String {

@@ -6,6 +6,7 @@ mod atomics;
 mod dialect;
 mod expr;
 mod grid_barrier;
+mod hasty;
 mod shared;
 mod stmt;
 mod tally;

@@ -3,8 +3,9 @@
 
 use super::types::{constant, scalar};
 use super::{Dialect, Printer, grid_barrier, tally};
+use crate::analysis::{OwnElements, own_elements};
 use guanaco_core::SHARED_ALIGNMENT as ALIGNMENT;
-use guanaco_core::ir::{Program, Space};
+use guanaco_core::ir::{MemoryId, Program, Space};
 
 const MOST_DECLARED_BYTES: usize = 48 << 10;
 
@@ -59,7 +60,7 @@ impl Printer<'_> {
     pub(super) fn shared_arrays(&mut self) {
         let (threads, can_declare) =
             (self.threads(), SharedArrays::of(self.program, self.dialect).can_be_declared());
-        let (mut offset, mut has_any) = (String::new(), false);
+        let (mut offset, mut needs_barrier) = (String::new(), false);
         for (at, memory) in self.program.memories.iter().enumerate() {
             let bytes = match memory.space {
                 Space::Shared { bytes } => bytes.to_string(),
@@ -68,10 +69,13 @@ impl Printer<'_> {
                 }
                 Space::ReadOnly | Space::Writable => continue,
             };
-            let (unit, len) = (scalar(memory.unit), format!("{bytes} / {}", memory.unit.size()));
+            let unit = scalar(memory.unit);
             let qualifiers = format!("__shared__ __attribute__((aligned({ALIGNMENT})))");
-            if can_declare && matches!(memory.space, Space::Shared { .. }) {
-                self.line(format!("{qualifiers} {unit} m{at}[{len} + ({len} == 0)];"));
+            if let (Space::Shared { bytes }, true) = (memory.space, can_declare) {
+                self.line(format!(
+                    "{qualifiers} {unit} m{at}[{}];",
+                    aligned(bytes.max(1)) / memory.unit.size()
+                ));
             } else {
                 if offset.is_empty() {
                     self.line(format!("extern {qualifiers} u8 dynamic[];"));
@@ -79,11 +83,21 @@ impl Printer<'_> {
                 self.line(format!("{unit}* m{at} = ({unit}*)(dynamic{offset});"));
                 offset += &format!(" + ({bytes} + {ALIGNMENT} - 1) / {ALIGNMENT} * {ALIGNMENT}");
             }
-            let zero = constant(memory.unit, 0);
-            self.line(format!("for (int i = threadIdx.x; i < {len}; i += {threads}) m{at}[i] = {zero};"));
-            has_any = true;
+            if let Some(OwnElements { steps, indices, unit }) =
+                own_elements(self.program, self.geometry, MemoryId(at))
+            {
+                // The kernel's own store usually follows, and the compiler then drops this one.
+                let steps: String = steps.into_iter().map(|step| self.definition(step)).collect();
+                let store =
+                    |&index| format!(" {} = {};", self.place(MemoryId(at), index, unit), constant(unit, 0));
+                self.line(steps + &String::from_iter(indices.iter().map(store)));
+            } else {
+                let words = format!("({bytes} + 3) / 4");
+                self.line(format!("for (u32 i = 0; i < {words}; i += {threads}) if (i + threadIdx.x < {words}) ((u32*)m{at})[i + threadIdx.x] = 0;"));
+                needs_barrier = true;
+            }
         }
-        if has_any {
+        if needs_barrier {
             self.line("__syncthreads();");
         }
     }

@@ -33,7 +33,7 @@ impl Printer<'_> {
         self.depth -= 1;
     }
 
-    fn stmt(&mut self, stmt: &Stmt) {
+    pub(super) fn stmt(&mut self, stmt: &Stmt) {
         let line = match stmt {
             Stmt::Let(value) => self.definition(*value),
             Stmt::Write { variable, element: None, value } => format!("x{} = v{};", variable.0, value.0),
@@ -72,6 +72,9 @@ impl Printer<'_> {
                 if taking.is_some() { "} }" } else { "}" }.into()
             }
             Stmt::Loop(label, body) | Stmt::Block(label, body) => {
+                if let Some(hasty) = self.hasty(*label, body).filter(|_| matches!(stmt, Stmt::Loop(..))) {
+                    self.run_in_haste(hasty, *label, body);
+                }
                 let opening = match stmt {
                     Stmt::Block(..) => "{".into(),
                     // All threads read this one word, so a loop that ends soon never does.

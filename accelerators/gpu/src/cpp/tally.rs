@@ -3,7 +3,7 @@
 //! Two counters take turns and are never reset: each thread remembers what it last saw in them. So one barrier is enough.
 
 use super::{Dialect, Printer};
-use crate::analysis::uniformity;
+use crate::analysis::{Among, uniformity};
 use guanaco_core::ir::{Expr, Program, Stmt};
 
 /// What they take of shared memory.
@@ -24,7 +24,7 @@ pub fn is_needed(program: &Program, dialect: Dialect) -> bool {
     if dialect.counts_at_barriers {
         return false;
     }
-    let unanimous = uniformity(program).unanimous_votes;
+    let unanimous = uniformity(program, Among::Block).unanimous_votes;
     program.contains(|stmt| match stmt {
         Stmt::Vote { id, .. } => !unanimous.contains(id),
         Stmt::Let(value) => matches!(program.expr(*value), Expr::Count(_)),

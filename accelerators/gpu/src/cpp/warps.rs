@@ -5,7 +5,7 @@
 
 use super::Printer;
 use super::types::from_bits;
-use crate::analysis::uniformity;
+use crate::analysis::{Among, uniformity};
 use guanaco_core::Shuffle;
 use guanaco_core::ir::{Expr, Label, Program, Stmt, ValueId};
 use std::collections::BTreeSet;
@@ -56,8 +56,11 @@ fn escapes(stmt: &Stmt) -> BTreeSet<Label> {
 impl Printer<'_> {
     pub(super) fn follow_warps(&mut self) {
         if uses_warps(self.program, &self.program.body) {
-            self.warps =
-                Warps { differs: uniformity(self.program).differs, lanes: Some(0), ..Warps::default() };
+            self.warps = Warps {
+                differs: uniformity(self.program, Among::Warp).differs,
+                lanes: Some(0),
+                ..Warps::default()
+            };
             let threads = self.threads();
             self.line(format!(
                 "Lanes lanes0 = {threads} % WARP == 0 || threadIdx.x < {threads} / WARP * WARP ? ALL_LANES : ((Lanes)1 << {threads} % WARP) - 1;"
