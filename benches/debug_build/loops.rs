@@ -49,9 +49,9 @@ pub fn mandelbrot(out: &mut [u32], n: usize, limit: u32) {
         let step = 3.0 / n as f32;
         let (cr, ci) = (-2.0 + (i % n) as f32 * step, -1.5 + (i / n) as f32 * step);
         let (mut zr, mut zi, mut count) = (0.0, 0.0, 0);
-        while count < limit && zr * zr + zi * zi <= 4.0 {
-            let next = zr * zr - zi * zi + cr;
-            zi = 2.0 * zr * zi + ci;
+        while count < limit && f32::mul_add(zr, zr, zi * zi) <= 4.0 {
+            let next = f32::mul_add(zr, zr, -(zi * zi)) + cr;
+            zi = f32::mul_add(2.0 * zr, zi, ci);
             zr = next;
             count += 1;
         }
@@ -100,7 +100,7 @@ pub fn matmul(c: &mut [f32], a: &[f32], b: &[f32], n: usize) {
         for x in 0..n {
             let mut sum = 0.0;
             for k in 0..n {
-                sum += a[y * n + k] * b[k * n + x];
+                sum = a[y * n + k].mul_add(b[k * n + x], sum);
             }
             c[y * n + x] = sum;
         }
@@ -124,7 +124,7 @@ pub fn gauss(m: &mut [f32], n: usize) {
         for row in pivot + 1..n {
             let factor = m[row * width + pivot] / m[pivot * width + pivot];
             for col in pivot..width {
-                m[row * width + col] -= factor * m[pivot * width + col];
+                m[row * width + col] = (-factor).mul_add(m[pivot * width + col], m[row * width + col]);
             }
         }
     }

@@ -55,7 +55,8 @@ fn product<A: Acc<Dim = U2>, T: Real, const SIDE: usize>(acc: &A, c: &mut [T], a
 fn a_tiled_product(queue: &TestQueue) -> Result<()> {
     let n = 144;
     let (a, b) = (each(n * n, |at| (at % 13) as f32 / 7.0), each(n * n, |at| (at % 7) as f32 - 3.1));
-    let expected = each(n * n, |at| (0..n).fold(0.0, |sum, k| sum + a[at / n * n + k] * b[k * n + at % n]));
+    let expected =
+        each(n * n, |at| (0..n).fold(0.0, |sum, k| a[at / n * n + k].mul_add(b[k * n + at % n], sum)));
     let (a, b) = (queue.upload(&a)?, queue.upload(&b)?);
     assert!(
         output(queue, n * n, |c| queue

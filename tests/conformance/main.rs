@@ -8,6 +8,7 @@ mod harness;
 #[macro_use]
 mod pairs;
 
+mod accesses;
 mod aggregates;
 mod arguments;
 mod arithmetic;
@@ -36,6 +37,7 @@ mod printing;
 mod queues;
 mod random;
 mod references;
+mod shortcuts;
 mod slices;
 mod solve;
 mod structs;

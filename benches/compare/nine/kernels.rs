@@ -1,4 +1,5 @@
 //! Kernels as a CUDA programmer writes them, not tuned for a CPU. `kernels.c` has the same, line for line.
+//! Its compilers fuse unasked, so where that counts these say `mul_add`.
 
 use guanaco::prelude::*;
 use guanaco_test_helpers::{at, position, tile_step};
@@ -57,7 +58,7 @@ pub fn matmul<A: Acc<Dim = U2>, T: Real>(acc: &A, c: &mut [T], a: &[T], b: &[T],
         tile_b[ty * TILE + tx] = b[(base + ty) * n + x];
         acc.sync_block();
         for k in 0..TILE {
-            sum += tile_a[ty * TILE + k] * tile_b[k * TILE + tx];
+            sum = tile_a[ty * TILE + k].mul_add(tile_b[k * TILE + tx], sum);
         }
         acc.sync_block();
     }
@@ -83,7 +84,7 @@ pub fn matmul_guarded<A: Acc<Dim = U2>, const SIDE: usize>(
         tile_b[ty][tx] = if base + ty < n && x < n { b[(base + ty) * n + x] } else { 0.0 };
         acc.sync_block();
         for k in 0..SIDE {
-            sum += tile_a[ty][k] * tile_b[k][tx];
+            sum = tile_a[ty][k].mul_add(tile_b[k][tx], sum);
         }
         acc.sync_block();
     }
@@ -149,11 +150,11 @@ pub fn nbody<A: Acc<Dim = U1>>(acc: &A, pulls: &mut [f32], bodies: &[f32], softe
         for j in 0..GROUP {
             let other = tile[j];
             let (dx, dy, dz) = (other[0] - x, other[1] - y, other[2] - z);
-            let inverse = 1.0 / (dx * dx + dy * dy + dz * dz + softening).sqrt();
+            let inverse = 1.0 / dx.mul_add(dx, dy.mul_add(dy, dz.mul_add(dz, softening))).sqrt();
             let weight = other[3] * inverse * inverse * inverse;
-            ax += weight * dx;
-            ay += weight * dy;
-            az += weight * dz;
+            ax = weight.mul_add(dx, ax);
+            ay = weight.mul_add(dy, ay);
+            az = weight.mul_add(dz, az);
         }
         acc.sync_block();
     }
@@ -182,11 +183,11 @@ pub fn mandelbrot<A: Acc<Dim = U2>>(acc: &A, out: &mut [u32], n: usize, limit: u
     let (y, x) = (acc.idx::<Grid, Threads>()[0], acc.idx::<Grid, Threads>()[1]);
     let step = 3.0 / n as f32;
     let (cr, ci) = (-2.0 + x as f32 * step, -1.5 + y as f32 * step);
-    let (mut zr, mut zi) = (0.0, 0.0);
+    let (mut zr, mut zi) = (0.0f32, 0.0f32);
     let mut count = 0;
-    while count < limit && zr * zr + zi * zi <= 4.0 {
-        let next = zr * zr - zi * zi + cr;
-        zi = 2.0 * zr * zi + ci;
+    while count < limit && zr.mul_add(zr, zi * zi) <= 4.0 {
+        let next = zr.mul_add(zr, -(zi * zi)) + cr;
+        zi = (2.0 * zr).mul_add(zi, ci);
         zr = next;
         count += 1;
     }
@@ -201,7 +202,7 @@ pub fn gauss<A: Acc<Dim = U1>, T: Real>(acc: &A, m: &mut [T], n: usize) {
         if row > pivot {
             let factor = m[row * width + pivot] / m[pivot * width + pivot];
             for col in pivot..width {
-                m[row * width + col] -= factor * m[pivot * width + col];
+                m[row * width + col] = (-factor).mul_add(m[pivot * width + col], m[row * width + col]);
             }
         }
         acc.sync_block();

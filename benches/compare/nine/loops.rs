@@ -21,7 +21,7 @@ pub fn matmul(c: &mut [f32], a: &[f32], b: &[f32], n: usize) {
         row.fill(0.0);
         native!(for (factor, other) in factors.iter().zip(b.chunks(n)) {
             for (sum, entry) in row.iter_mut().zip(other) {
-                *sum += factor * entry;
+                *sum = factor.mul_add(*entry, *sum);
             }
         });
     });
@@ -59,9 +59,9 @@ pub fn nbody(pulls: &mut [[f32; 4]], bodies: &[[f32; 4]], softening: f32) {
         let (mut ax, mut ay, mut az) = (0.0, 0.0, 0.0);
         native!(for other in bodies {
             let (dx, dy, dz) = (other[0] - x, other[1] - y, other[2] - z);
-            let inverse = 1.0 / (dx * dx + dy * dy + dz * dz + softening).sqrt();
+            let inverse = 1.0 / dx.mul_add(dx, dy.mul_add(dy, dz.mul_add(dz, softening))).sqrt();
             let weight = other[3] * inverse * inverse * inverse;
-            (ax, ay, az) = (ax + weight * dx, ay + weight * dy, az + weight * dz);
+            (ax, ay, az) = (weight.mul_add(dx, ax), weight.mul_add(dy, ay), weight.mul_add(dz, az));
         });
         *pull = [ax, ay, az, 0.0];
     });
@@ -73,8 +73,8 @@ pub fn mandelbrot(out: &mut [u32], n: usize, limit: u32) {
         native!(for (x, out) in row.iter_mut().enumerate() {
             let (cr, ci) = (-2.0 + x as f32 * step, -1.5 + y as f32 * step);
             let (mut zr, mut zi, mut count) = (0.0f32, 0.0f32, 0);
-            while count < limit && zr * zr + zi * zi <= 4.0 {
-                (zr, zi) = (zr * zr - zi * zi + cr, 2.0 * zr * zi + ci);
+            while count < limit && zr.mul_add(zr, zi * zi) <= 4.0 {
+                (zr, zi) = (zr.mul_add(zr, -(zi * zi)) + cr, (2.0 * zr).mul_add(zi, ci));
                 count += 1;
             }
             *out = count;
@@ -91,7 +91,7 @@ pub fn gauss(m: &mut [f64], n: usize) {
         for row in below.chunks_exact_mut(width) {
             let factor = row[pivot] / pivot_row[0];
             for (entry, above) in row[pivot..].iter_mut().zip(pivot_row) {
-                *entry -= factor * above;
+                *entry = (-factor).mul_add(*above, *entry);
             }
         }
     });

@@ -123,3 +123,20 @@ pub fn grey(out: &mut [u8], rgb: &[[u8; 3]]) {
         });
     });
 }
+
+pub fn lorenz(heights: &mut [f32], starts: &[f32], step: f32, steps: u32) {
+    let slope = |[x, y, z]: [f32; 3]| [10.0 * (y - x), x * (28.0 - z) - y, x * y - 2.5 * z];
+    let moved =
+        |at: [f32; 3], slope: [f32; 3], step: f32| std::array::from_fn(|axis| at[axis] + slope[axis] * step);
+    each(heights, 256, |i| {
+        let mut at = [starts[i], 1.0, 1.0];
+        for _ in 0..steps {
+            let a = slope(at);
+            let b = slope(moved(at, a, step * 0.5));
+            let c = slope(moved(at, b, step * 0.5));
+            let d = slope(moved(at, c, step));
+            at = moved(at, moved(moved(a, moved(b, c, 1.0), 2.0), d, 1.0), step / 6.0);
+        }
+        at[2]
+    });
+}

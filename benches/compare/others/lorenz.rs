@@ -1,7 +1,7 @@
 //! A kernel that is all generic helpers, operators and traits.
 
 use guanaco::prelude::*;
-use std::ops::{Add, Mul};
+use std::ops::Add;
 
 #[derive(Clone, Copy, Value)]
 struct State<T>(T, T, T);
@@ -16,11 +16,9 @@ impl<T: Real> Add for State<T> {
 }
 
 #[device]
-impl<T: Real> Mul<T> for State<T> {
-    type Output = Self;
-
-    fn mul(self, factor: T) -> Self {
-        Self(self.0 * factor, self.1 * factor, self.2 * factor)
+impl<T: Real> State<T> {
+    fn moved(self, slope: Self, step: T) -> Self {
+        Self(slope.0.mul_add(step, self.0), slope.1.mul_add(step, self.1), slope.2.mul_add(step, self.2))
     }
 }
 
@@ -39,22 +37,26 @@ struct Lorenz<T> {
 #[device]
 impl<T: Real> System<T> for Lorenz<T> {
     fn slope(&self, at: State<T>) -> State<T> {
-        State(self.sigma * (at.1 - at.0), at.0 * (self.rho - at.2) - at.1, at.0 * at.1 - self.beta * at.2)
+        State(
+            self.sigma * (at.1 - at.0),
+            at.0.mul_add(self.rho - at.2, -at.1),
+            at.0.mul_add(at.1, -(self.beta * at.2)),
+        )
     }
 }
 
 #[device]
 fn runge_kutta<T: Real, S: System<T> + Value>(system: &S, at: State<T>, step: T) -> State<T> {
     let a = system.slope(at);
-    let b = system.slope(at + a * (step * T::of(0.5)));
-    let c = system.slope(at + b * (step * T::of(0.5)));
-    let d = system.slope(at + c * step);
-    at + (a + (b + c) * T::of(2) + d) * (step / T::of(6))
+    let b = system.slope(at.moved(a, step * T::of(0.5)));
+    let c = system.slope(at.moved(b, step * T::of(0.5)));
+    let d = system.slope(at.moved(c, step));
+    at.moved(a.moved(b + c, T::of(2)) + d, step / T::of(6))
 }
 
 /// The last coordinate, after some steps from `(x, 1, 1)`.
 #[device]
-pub fn height<T: Real>(x: T, step: T, steps: u32) -> T {
+fn height<T: Real>(x: T, step: T, steps: u32) -> T {
     let system = Lorenz { sigma: T::of(10), rho: T::of(28), beta: T::of(2.5) };
     let mut at = State(x, T::one(), T::one());
     for _ in 0..steps {

@@ -141,6 +141,5 @@ pub fn lorenz(case: Case<'_>, n: usize) -> Result<()> {
     const STEPS: u32 = 64;
     let (heights, starts) = (&Output::zeros(n), between(1.0, 2.0, n, 1));
     let launch = launch!(case, line(n), lorenz(heights; starts; STEP, STEPS, n));
-    let loops = |heights: &mut [f32]| loops::each(heights, FEW, |i| kernels::height(starts[i], STEP, STEPS));
-    case.against_peers(launch, &loops, close_to_largest)
+    case.against_peers(launch, &|heights| loops::lorenz(heights, &starts, STEP, STEPS), close_to_largest)
 }

@@ -142,12 +142,13 @@ pub fn lane_code(named: &ItemFn) -> Result<TokenStream> {
     let ((_, instance), (generics, _, clause)) =
         (instance(&written.sig.generics), written.sig.generics.split_for_impl());
     let (block, quiet, inlined) = (lanes::body(&function, Some(index), &instance), quiet(), inlined());
+    let scaled_axes = lanes::scaled_axes(&function);
     let (blocks, outputs) = (lanes::blocks(&function), Vec::from_iter(lanes::only_written(&function)));
     Ok(quote! {
         #quiet
         impl #generics #Rt::lanes::Body for #instance #clause {
             const DIMS: usize = #Rt::dims::<<#acc as #Rt::Acc<#index>>::Dim>();
-            const BLOCKS: #Rt::lanes::Blocks = #blocks;
+            const BLOCKS: #Rt::lanes::Blocks = #blocks.with_scaled_axes(#scaled_axes, <Self as #Rt::lanes::Body>::DIMS);
 
             #inlined
             unsafe fn block<__Isa: #Rt::lanes::Isa>(__block: &#Rt::lanes::Block<'_, __Isa>) -> ::core::option::Option<()> {

@@ -3,7 +3,7 @@
 use super::liveness::Guard;
 use super::{Emitter, Pass, proofs, weights};
 use crate::emit::{self, Rt};
-use crate::tree::{self, Atomic, Label, Mem, Operation, Pace, Part, Rvalue, Stmt, Sweep, Var, Window};
+use crate::tree::{self, Atomic, Label, Mem, Operation, Part, Rvalue, Stmt, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -67,11 +67,11 @@ impl Emitter<'_> {
         quote!(let mut #gone = __lanes::Gone::new(#bound);)
     }
 
-    fn stmts(&mut self, stmts: &[Stmt], piece: &Piece, region: &Lifetime) -> TokenStream {
+    pub(super) fn stmts(&mut self, stmts: &[Stmt], piece: &Piece, region: &Lifetime) -> TokenStream {
         stmts.iter().flat_map(|stmt| [self.stmt(stmt, piece, region), narrowed(stmt, region)]).collect()
     }
 
-    fn scoped(&mut self, stmts: &[Stmt], piece: &Piece) -> TokenStream {
+    pub(super) fn scoped(&mut self, stmts: &[Stmt], piece: &Piece) -> TokenStream {
         let region = self.region();
         let stmts = self.stmts(stmts, piece, &region);
         quote!(#region: { #stmts })
@@ -83,7 +83,8 @@ impl Emitter<'_> {
             Stmt::Let { var, ty, value } => {
                 let (fetch, definition) =
                     (self.fetches.ahead_of(*var, value), self.definition(*var, ty.as_ref(), value));
-                quote!(#definition #fetch)
+                let explanation = self.explain_loop(*var, value);
+                quote!(#definition #fetch #explanation)
             }
             Stmt::Assign { var, value } => {
                 let leap = self.fetches.counters.contains(var).then(|| var.named("leap")).into_iter();
@@ -172,64 +173,6 @@ impl Emitter<'_> {
         match self.arms.iter().find(|(condition, _)| guards == [Guard::Condition(*condition)]) {
             Some((condition, expected)) => quote!(__lanes::Mask::of(__group, #condition, #expected)),
             None => quote!(__mask),
-        }
-    }
-
-    fn sweep(&mut self, sweep: &Sweep, piece: &Piece, region: &Lifetime) -> TokenStream {
-        let Sweep { start, end, counter, .. } = sweep;
-        self.pass = Pass::Trial;
-        let setup = self.stmts(&sweep.setup, piece, region);
-        self.pass = Pass::First;
-        let (body, otherwise) = (self.scoped(&sweep.body, piece), self.scoped(&sweep.otherwise, piece));
-        let step = quote!(Some((__group, #counter, __mask)) = __sweep);
-        let (is_better, steps) = match &sweep.pace {
-            Pace::Alone(carried) => {
-                let (outer, own): (Vec<Var>, Vec<Var>) = carried.iter().copied().unzip();
-                (
-                    quote!(is_better_alone(__mask, #start)),
-                    quote! {
-                        while let #step.next_alone(__group) { #body }
-                        #(#outer.set_lane(__group, __lane, #own);)*
-                    },
-                )
-            }
-            Pace::InLanes { hazards, store: (memory, index) } => {
-                let hazards = hazards.iter().map(|&tree::Hazard { stored, other, other_moves }| {
-                    if other_moves {
-                        quote!(both_move(#stored, #other))
-                    } else {
-                        quote!(one_stays(#stored, #other))
-                    }
-                });
-                (
-                    quote!(worth_sweeping(__mask, #start, #end)),
-                    quote! {
-                        #(__sweep.#hazards;)*
-                        __sweep.align(#memory, #index);
-                        loop {
-                            while let #step.next_whole(__group) { #body }
-                            let #step.next(__group) else { break };
-                            #body
-                        }
-                    },
-                )
-            }
-        };
-        let captured = Vec::from_iter(tree::free(&sweep.setup).into_iter().chain([*start, *end]));
-        let (copies, first, last) =
-            (captured.iter().map(|var| var.named("lanes")), start.named("lanes"), end.named("lanes"));
-        quote! {
-            if __lanes::#is_better {
-                #(let #copies = #captured;)*
-                for __lane in __mask.lanes() {
-                    let __group = __group.only(__lane);
-                    let mut __sweep = __lanes::Sweep::new(#first.of_lane(__lane), #last.of_lane(__lane));
-                    #setup
-                    #steps
-                }
-            } else {
-                #otherwise
-            }
         }
     }
 

@@ -2,19 +2,23 @@
 //!
 //! `sweeps` and `strides` choose each loop's vector axis, `proofs` moves range checks out of loops, `liveness` finds
 //! which assignments must blend, `shapes` bounds the shapes that rustc cannot infer, and `cuts` divides the body
-//! into pieces. `block` emits the code between pieces and `group` the code within one.
+//! into pieces. `block` emits the code between pieces and `group` the code within one. `freedoms` and `columns` tell
+//! the CPU in what order it may take threads, and `fetches` what it will read next.
 //!
 //! The emitted `unsafe` blocks rely on these facts, which the analyses here establish: a stored value is read
 //! only in pieces that its definition dominates; a slot is released only when the loop body that took it ends;
 //! a proven index is in range; and, as rustc checks on the scalar body, a store goes only to writable memory.
 
 mod block;
+mod columns;
 mod copies;
 mod cuts;
+mod explain;
 mod fetches;
 mod forwarding;
 mod freedoms;
 mod group;
+mod lane_by_lane;
 mod liveness;
 mod proofs;
 mod shapes;
@@ -22,6 +26,7 @@ mod strides;
 mod sweeps;
 mod weights;
 
+pub use columns::scaled_axes;
 pub use freedoms::{blocks, only_written};
 pub use proofs::helper_span;
 
@@ -43,7 +48,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
     if index.is_some() {
         forwarding::spare_copies(&mut function);
     }
-    sweeps::choose(&mut function);
+    let refusals = sweeps::choose(&mut function);
     let strided = strides::strided_loops(&function);
     proofs::lift_checks(&mut function.body, &mut function.names, &strided);
     passes::lower(&mut function);
@@ -58,6 +63,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         witnesses: Witnesses::default(),
         proven: BTreeSet::new(),
         fetches,
+        refusals,
         arms: Vec::new(),
         regions: 0,
         pass: Pass::First,
@@ -114,6 +120,7 @@ struct Emitter<'a> {
     /// The indices whose range has been checked in front of their loop.
     proven: BTreeSet<Var>,
     fetches: Fetches,
+    refusals: sweeps::Refusals,
     /// The conditions around the statement in hand, within its piece, and what each is there.
     arms: Vec<(Var, bool)>,
     regions: usize,

@@ -11,28 +11,43 @@ use crate::tree::{
 };
 use std::collections::{BTreeSet, HashMap};
 
-pub fn choose(function: &mut Function) {
-    let definitions = tree::definitions(&function.body);
-    let literals = definitions
-        .into_iter()
-        .filter(|(_, value)| matches!(value, Rvalue::Const(..)))
-        .map(|(var, _)| var)
-        .collect();
-    let Function { body, names, memories, .. } = function;
-    visit(body, names, memories, &literals);
+/// Why each `for` loop has no iterations in its lanes, by the [`place`] of its counter, which copies keep.
+pub type Refusals = HashMap<(usize, usize), &'static str>;
+
+pub fn place(names: &Names, counter: Var) -> (usize, usize) {
+    let span = names.span(counter).unwrap();
+    (span.line(), span.column())
 }
 
-fn visit(stmts: &mut [Stmt], names: &mut Names, memories: &[Memory], literals: &BTreeSet<Var>) {
+pub fn choose(function: &mut Function) -> Refusals {
+    let definitions = tree::definitions(&function.body).into_iter();
+    let literals =
+        definitions.filter(|(_, value)| matches!(value, Rvalue::Const(..))).map(|(var, _)| var).collect();
+    let (Function { body, names, memories, .. }, mut refusals) = (function, Refusals::new());
+    visit(body, names, (memories, &literals), &mut refusals);
+    refusals
+}
+
+fn visit(stmts: &mut [Stmt], names: &mut Names, known: (&[Memory], &BTreeSet<Var>), refusals: &mut Refusals) {
     for stmt in stmts {
-        let sweep = match stmt {
-            Stmt::For(counted @ For { inclusive: false, step: None, direction: Direction::Up, .. }) => {
-                let may_vary = !literals.contains(&counted.start);
-                sweep(counted, names, memories).or_else(|| may_vary.then(|| alone(counted, names))?)
-            }
-            _ => None,
-        };
-        stmt.bodies_mut().into_iter().for_each(|body| visit(body, names, memories, literals));
-        if let Some(sweep) = sweep {
+        let mut chosen = None;
+        if let Stmt::For(counted) = stmt {
+            let ((memories, literals), place) = (known, place(names, counted.counter));
+            let is_plain =
+                matches!(counted, For { inclusive: false, step: None, direction: Direction::Up, .. });
+            let swept = if is_plain {
+                sweep(counted, names, memories)
+            } else {
+                Err("it does not count up by one over `start..end`")
+            };
+            // `elements` is several loops in one place, of which the first is the usual one.
+            refusals.entry(place).or_insert(swept.as_ref().err().unwrap_or(&"it is short"));
+            chosen = swept.ok().or_else(|| {
+                (is_plain && !literals.contains(&counted.start)).then(|| alone(counted, names))?
+            });
+        }
+        stmt.bodies_mut().into_iter().for_each(|body| visit(body, names, known, refusals));
+        if let Some(sweep) = chosen {
             *stmt = Stmt::Sweep(Sweep { otherwise: vec![stmt.clone()], ..sweep });
         }
     }
@@ -66,26 +81,33 @@ struct Access {
     is_store: bool,
 }
 
-fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep> {
+fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Result<Sweep, &'static str> {
     let For { counter, start, end, body, .. } = counted;
     let (inside, mutable) = (tree::defined(body), tree::assigned(body));
-    if !mutable.is_subset(&inside) || !tree::escapes(body).is_empty() {
-        return None;
+    if !mutable.is_subset(&inside) {
+        return Err("it carries a variable from one iteration to the next");
+    } else if !tree::escapes(body).is_empty() {
+        return Err("it can be left early");
     }
-    let accesses = accesses(body, memories)?;
+    let accesses =
+        accesses(body, memories).ok_or("it has a barrier or an atomic, or lends `acc` or writable memory")?;
     let captured: Vec<Var> = tree::free(body).into_iter().filter(|var| var != counter).collect();
     let motions = motions(body, *counter, &captured, &mutable);
     let mut hazards = Vec::new();
     for store in accesses.iter().filter(|access| access.is_store) {
-        (motions.get(&store.index) == Some(&Motion::Moves)).then_some(())?;
+        (motions.get(&store.index) == Some(&Motion::Moves))
+            .then_some(())
+            .ok_or("a store's index is not the counter plus a fixed offset")?;
         for other in
             accesses.iter().filter(|other| other.memory == store.memory && other.index != store.index)
         {
-            let other_moves = *motions.get(&other.index)? == Motion::Moves;
+            let other_moves =
+                *motions.get(&other.index).ok_or("it may read what another iteration writes")?
+                    == Motion::Moves;
             hazards.push(Hazard { stored: store.index, other: other.index, other_moves });
         }
     }
-    let store = accesses.iter().find(|access| access.is_store)?;
+    let store = accesses.iter().find(|access| access.is_store).ok_or("it stores nothing")?;
 
     let mut setup = Vec::new();
     let mut own = |var: Var| (var, names.define(&mut setup, names.span(var), Rvalue::OfLane(var)));
@@ -103,7 +125,7 @@ fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Option<Sweep>
     let (mut in_lanes, lanes_counter) = (captures, names.var(names.span(*counter)));
     in_lanes.insert(*counter, lanes_counter);
     let body = renamed(body.clone(), &mut in_lanes, names);
-    Some(Sweep {
+    Ok(Sweep {
         start: *start,
         end: *end,
         setup,

@@ -34,7 +34,7 @@ pub fn tile_step<A: Acc<Dim = U2>, T: Real, const SIDE: usize>(
     tile_b[at(y, x, SIDE)] = entries.1;
     acc.sync_block();
     for k in 0..SIDE {
-        sum += tile_a[at(y, k, SIDE)] * tile_b[at(k, x, SIDE)];
+        sum = tile_a[at(y, k, SIDE)].mul_add(tile_b[at(k, x, SIDE)], sum);
     }
     acc.sync_block();
     sum

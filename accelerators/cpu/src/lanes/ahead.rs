@@ -44,7 +44,7 @@ impl<T: Readable, A: Access> Memory<T, A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fetch_for_later_threads(self, block: &Block<'_, impl Isa>, index: Val<impl Index, impl Shape>) {
         // Each row of a block is a stream of its own.
-        self.fetch(index, if block.is_row { BYTES_AHEAD } else { BYTES_AHEAD / 8 });
+        self.fetch(index, if block.is_row { BYTES_AHEAD } else { BYTES_AHEAD / 16 });
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,8 +1,8 @@
 //! The block in hand: its arguments, its shared arrays, and where its threads are.
 
 use super::group;
-use super::rows::Part;
-use super::{Arguments, Crowd, Group, Isa, Mask, Memory, Private, Source, Val};
+use super::rows::{Part, Parts};
+use super::{Arguments, Body, Crowd, Group, Isa, Mask, Memory, Private, Source, Val};
 use crate::host::WARP_SIZE;
 use crate::scratch::{Place, Scratch};
 use guanaco_core::kernel::Job;
@@ -33,13 +33,13 @@ pub struct Block<'a, S> {
 
 impl<'a, S: Isa> Block<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn new(
+    pub(super) fn new<K: Body>(
         isa: S,
         job: &Job<'a>,
         extents: &Extents,
         scratch: &'a Scratch,
         part: Part,
-        (is_row, whole): (bool, bool),
+        whole: bool,
     ) -> Self {
         let (extents, arguments, groups) = (*extents, job.arguments, &scratch.groups[..]);
         Self {
@@ -50,7 +50,7 @@ impl<'a, S: Isa> Block<'a, S> {
             scratch,
             has_failed: job.has_failed,
             part,
-            is_row,
+            is_row: Parts::<K>::ARE_ROWS,
             whole,
             slots_taken: Cell::new(0),
         }

@@ -1,6 +1,6 @@
 //! From a launch into a kernel's lane code.
 
-use super::rows::each_part;
+use super::rows::{Part, Parts};
 use super::{Block, Blocks, Isa, group, racy};
 use crate::scratch::Scratch;
 use guanaco_core::Result;
@@ -28,29 +28,28 @@ pub trait Body: Code {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn run_blocks<K: Body, S: Isa>(isa: S, job: &Job<'_>, blocks: Range<usize>) -> Result<()> {
     let (scratch, extents) = (Scratch::borrow(job.extents), *job.extents);
-    let is_row = K::DIMS == 1 || !matches!(K::BLOCKS, Blocks::Matter);
-    let failed = each_part(
-        (K::DIMS, K::BLOCKS),
-        &extents,
-        blocks,
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        |part| {
-            let new = |whole| Block::new(isa, job, &extents, &scratch, *part, (is_row, whole));
-            // SAFETY: the caller's promise.
-            unsafe {
-                // In the first copy every lane is a thread, and the masks fold away. Few machines run the baseline, so it is
-                // spared the build time.
-                if const { S::BITS > 128 } && part.len.is_multiple_of(WIDTH) {
-                    K::block(&new(true))
-                } else {
-                    K::block(&new(false))
-                }
+    let (mut parts, mut outcome) = (Parts::<K>::new(&extents, blocks), Ok(()));
+    while let Some(part) = parts.next() {
+        // SAFETY: the caller's promise.
+        let ran = unsafe {
+            // In the first copy every lane is a thread, and the masks fold away. Few machines run the baseline, so it is
+            // spared the build time.
+            if const { S::BITS > 128 } && part.len.is_multiple_of(WIDTH) {
+                K::block(&Block::new::<K>(isa, job, &extents, &scratch, part, true))
+            } else {
+                K::block(&Block::new::<K>(isa, job, &extents, &scratch, part, false))
             }
-        },
-    );
+        };
+        if ran.is_none() {
+            let Part { number, position: [a, b, c, d], first: [e, f, g, h], len } = part;
+            // A copy, so that only this path puts it in memory.
+            let part = Part { number, position: [a, b, c, d], first: [e, f, g, h], len };
+            outcome = group::take_error(K::NAME, job.extents, &scratch, (part, Parts::<K>::ARE_ROWS));
+            break;
+        }
+    }
     racy::finish_streaming();
-    let Some(part) = failed else { return Ok(()) };
-    group::take_error(K::NAME, job.extents, &scratch, (part, is_row))
+    outcome
 }
 
 /// Defines `run`, which picks an instruction set, and an entry point for each. Each kernel has them in a module

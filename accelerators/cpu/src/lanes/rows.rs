@@ -1,17 +1,19 @@
-//! The order in which a worker takes threads. Where a kernel's threads never meet, a block need not run at once, so
-//! neighbouring blocks run side by side, a row at a time, and memory is read in long runs.
+//! The order in which a worker takes threads. Where a kernel's threads never meet, a block need not run at once, so they
+//! run along the rows of the grid, and memory is read in long runs.
 
+use super::Body;
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::{Extents, Level, MAX_DIMS, Origin, UnitOf};
+use std::marker::PhantomData;
 use std::ops::Range;
 
-/// The threads across a strip of blocks. A wider one would lose what the rows of a block share in the cache.
-const STRIP: usize = 4096;
+/// The most threads that run at once, or side by side in a strip of blocks.
+const LONGEST_ROW: usize = 4096;
 
 /// What a kernel can tell of its blocks.
 #[derive(Clone, Copy)]
 pub enum Blocks {
-    /// Their threads work together.
+    /// Their threads work together, or share lines of the cache.
     Matter,
     /// It only asks where they are.
     AreNamed,
@@ -19,10 +21,25 @@ pub enum Blocks {
     AreUnseen,
 }
 
+impl Blocks {
+    /// After a kernel has asked for an index or an extent in these units.
+    pub const fn asked<O: Origin, U: UnitOf<O>>(self) -> Self {
+        match (self, U::LEVELS) {
+            (Self::AreUnseen, [Level::Blocks] | [Level::Threads, ..]) => Self::AreNamed,
+            _ => self,
+        }
+    }
+
+    /// A kernel that walks columns keeps to its tiles. It has a bit for each axis whose index it multiplies by a length.
+    pub const fn with_scaled_axes(self, scaled: u8, dims: usize) -> Self {
+        if dims > 1 && scaled >> (dims - 1) & 1 != 0 { Self::Matter } else { self }
+    }
+}
+
 /// Threads that lane code runs at once: a block, or part of a row.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
-    /// The block's number and position.
+    /// The block's number, if blocks matter, and its position.
     pub number: usize,
     pub position: [usize; MAX_DIMS],
     /// The position of the first thread, from the start of that block. Where blocks are unseen, it may be beyond the end.
@@ -33,12 +50,127 @@ pub(super) struct Part {
 
 impl Part {
     /// The numbers of a thread's block, and of the thread in that, given its place along this row.
-    pub fn block_and_thread(&self, extents: &Extents, along: usize) -> (usize, usize) {
-        let last = extents.dims - 1;
-        let (across, width) = (self.first[last] + along, extents.threads[last]);
-        let row = (0..last).fold(0, |row, axis| row * extents.threads[axis] + self.first[axis]);
-        (self.number + across / width, row * width + across % width)
+    pub fn block_and_thread(mut self, extents: &Extents, along: usize) -> (usize, usize) {
+        self.first[extents.dims - 1] += along;
+        (0..extents.dims).fold((0, 0), |(block, thread), axis| {
+            let (at, len) = (self.first[axis], extents.threads[axis]);
+            (block * extents.blocks[axis] + self.position[axis] + at / len, thread * len + at % len)
+        })
     }
+}
+
+/// The parts of a worker's share of a launch.
+pub(super) struct Parts<'a, K> {
+    extents: &'a Extents,
+    kernel: PhantomData<K>,
+    next: Part,
+    /// The blocks that have not been finished. Or threads, if `IS_BY_ROWS`.
+    left: usize,
+    /// The blocks that run side by side, a row at a time, and how many of them have run this row.
+    strip: usize,
+    along: usize,
+}
+
+impl<'a, K: Body> Parts<'a, K> {
+    const IS_BY_ROWS: bool = matches!(K::BLOCKS, Blocks::AreUnseen);
+    /// Whether a part is a row, or some of one.
+    pub const ARE_ROWS: bool = K::DIMS == 1 || !matches!(K::BLOCKS, Blocks::Matter);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(extents: &'a Extents, share: Range<usize>) -> Self {
+        let next =
+            Part { number: share.start, position: [0; _], first: [0; _], len: extents.threads[K::DIMS - 1] };
+        let mut parts = Self { extents, kernel: PhantomData, next, left: share.len(), strip: 0, along: 0 };
+        if Self::IS_BY_ROWS {
+            // As many threads as those blocks have. All shares together still cover the grid.
+            let threads = extents.count(Level::Threads);
+            (parts.next.first, parts.left) =
+                (Self::position(parts.grid(), share.start * threads), share.len() * threads);
+        } else {
+            parts.next.position = Self::position(extents.blocks, share.start);
+        }
+        parts
+    }
+
+    /// All of this is inlined and unrolled, so that a part stays in registers. Read back from memory, it would wait for
+    /// the kernel's stores.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn position(extent: [usize; MAX_DIMS], mut number: usize) -> [usize; MAX_DIMS] {
+        let mut position = [0; MAX_DIMS];
+        for axis in (1..K::DIMS).rev() {
+            (position[axis], number) = (number % extent[axis], number / extent[axis]);
+        }
+        position[0] = number;
+        position
+    }
+
+    /// In threads.
+    #[inline(always)]
+    fn grid(&self) -> [usize; MAX_DIMS] {
+        let mut grid = self.extents.blocks;
+        for (len, threads) in grid.iter_mut().zip(&self.extents.threads) {
+            *len *= threads;
+        }
+        grid
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn next(&mut self) -> Option<Part> {
+        match K::BLOCKS {
+            _ if self.left == 0 => None,
+            Blocks::Matter => Some(self.next_block()),
+            Blocks::AreUnseen => Some(self.next_along_row()),
+            Blocks::AreNamed => Some(self.next_in_strip()),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_block(&mut self) -> Part {
+        let part = self.next;
+        (self.next.number, self.left) = (part.number + 1, self.left - 1);
+        advance(&mut self.next.position[..K::DIMS], &self.extents.blocks, 1);
+        part
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_along_row(&mut self) -> Part {
+        let (grid, last) = (self.grid(), K::DIMS - 1);
+        let part = Part {
+            len: whole_groups(self.left.min(grid[last] - self.next.first[last]).min(LONGEST_ROW)),
+            ..self.next
+        };
+        self.left -= part.len;
+        advance(&mut self.next.first[..K::DIMS], &grid, part.len);
+        part
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_in_strip(&mut self) -> Part {
+        let (Extents { blocks, threads, .. }, last) = (self.extents, K::DIMS - 1);
+        if self.strip == 0 {
+            self.strip = LONGEST_ROW
+                .div_ceil(threads[last])
+                .min(self.left)
+                .min(blocks[last] - self.next.position[last]);
+        }
+        let mut part = self.next;
+        part.position[last] += self.along;
+        self.along += 1;
+        if self.along == self.strip {
+            self.along = 0;
+            if !advance(&mut self.next.first[..last], threads, 1) {
+                advance(&mut self.next.position[..K::DIMS], blocks, self.strip);
+                (self.left, self.strip) = (self.left - self.strip, 0);
+            }
+        }
+        part
+    }
+}
+
+/// A row's odd end goes apart, so that the rest runs without masks.
+#[inline(always)]
+fn whole_groups(len: usize) -> usize {
+    if len < WIDTH { len } else { len - len % WIDTH }
 }
 
 /// Moves `position` on by `count` along the last of its axes, to that axis's end at most. Gives whether there was room.
@@ -52,60 +184,4 @@ fn advance(position: &mut [usize], extent: &[usize], mut count: usize) -> bool {
         (position[axis], count) = (0, 1);
     }
     false
-}
-
-/// Gives `run` each part of these blocks, until it fails on one, which this then gives.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn each_part(
-    (dims, blocks): (usize, Blocks),
-    extents: &Extents,
-    numbers: Range<usize>,
-    mut run: impl FnMut(&Part) -> Option<()>,
-) -> Option<Part> {
-    let (last, width) = (dims - 1, extents.threads[dims - 1]);
-    let (mut number, mut position) = (numbers.start, extents.position(Level::Blocks, numbers.start));
-    let is_whole_block = matches!(blocks, Blocks::Matter);
-    let most = if is_whole_block { 1 } else { (STRIP / width).max(1) };
-    while number < numbers.end {
-        let count = if is_whole_block {
-            1
-        } else {
-            most.min(numbers.end - number).min(extents.blocks[last] - position[last])
-        };
-        let mut first = [0; MAX_DIMS];
-        loop {
-            let (mut part, mut left) = (Part { number, position, first, len: width }, count * width);
-            while left > 0 {
-                // A row's odd end goes apart, so that the rest has whole groups.
-                if matches!(blocks, Blocks::AreUnseen) {
-                    part.len = if left < WIDTH { left } else { left - left % WIDTH };
-                }
-                if run(&part).is_none() {
-                    return Some(part);
-                }
-                left = if is_whole_block { 0 } else { left - part.len };
-                if matches!(blocks, Blocks::AreUnseen) {
-                    part.first[last] += part.len;
-                } else {
-                    (part.number, part.position[last]) = (part.number + 1, part.position[last] + 1);
-                }
-            }
-            if is_whole_block || !advance(&mut first[..last], &extents.threads, 1) {
-                break;
-            }
-        }
-        number += count;
-        advance(&mut position[..dims], &extents.blocks, count);
-    }
-    None
-}
-
-impl Blocks {
-    /// After a kernel has asked for an index or an extent in these units.
-    pub const fn asked<O: Origin, U: UnitOf<O>>(self) -> Self {
-        match (self, U::LEVELS) {
-            (Self::AreUnseen, [Level::Blocks] | [Level::Threads, ..]) => Self::AreNamed,
-            _ => self,
-        }
-    }
 }

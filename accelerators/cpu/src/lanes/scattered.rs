@@ -5,7 +5,7 @@
 use super::avx512;
 use super::mask::{ALL, lanes_of};
 use super::operation::step;
-use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant, convert, vector};
+use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant, convert, explain, vector};
 use guanaco_core::intrinsic::table::{lt, sub};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::{Form, Varying};
@@ -25,6 +25,29 @@ enum Pattern<T> {
     Anywhere([u32; WIDTH]),
     /// No vector form serves, and nothing has been checked.
     Unknown,
+}
+
+impl<T> Pattern<T> {
+    #[inline(always)]
+    fn explained<S: Shape>(self, site: &Site, index: Val<impl Index, S>) -> Self {
+        match self {
+            // The odd end of a run costs little.
+            _ if const { S::FORM.is_linear() } && step(index) == 1 => {}
+            Self::Interleaved(..) => explain(
+                site,
+                "this access moves several vectors, since neighbouring lanes are a few elements apart",
+            ),
+            Self::Permuted(..) => explain(
+                site,
+                "this access permutes a vector, since neighbouring lanes are near but not in order",
+            ),
+            _ => explain(
+                site,
+                "this access goes an element at a time, since neighbouring lanes do not reach neighbouring elements",
+            ),
+        }
+        self
+    }
 }
 
 impl<T: Number, A: Access> Memory<T, A> {
@@ -79,7 +102,11 @@ impl<T: Number, A: Access> Memory<T, A> {
         if mask.bits() & !fits != 0 {
             return self.refuse(group, mask, index, site);
         }
-        let narrow: Val<u32, Varying> = convert::<u32, I, S>(group, index).reshape(group.isa);
+        let narrow: Val<u32, Varying> = if const { S::FORM.is_linear() } {
+            Val::<u32, S>::linear(u32::of(index.lane(0)), step(index) as u32).reshape(group.isa)
+        } else {
+            convert::<u32, I, S>(group, index).reshape(group.isa)
+        };
         if const { S::FORM.is(Form::Varying) } {
             let first = index.lane(0) & !I::of(WIDTH - 1);
             let places = binary::<sub, _, _, _>(group, narrow, constant(u32::of(first)));
@@ -120,7 +147,7 @@ impl<T: Number, A: Access> Memory<T, A> {
         let (isa, lanes) = (group.isa, mask.bits());
         // SAFETY: each pattern is in range, and is found only where there is AVX-512. A number's lanes are an array.
         Some(unsafe {
-            match self.pattern(group, mask, index, site)? {
+            match self.pattern(group, mask, index, site)?.explained(site, index) {
                 #[cfg(target_arch = "x86_64")]
                 Pattern::Overhanging(start) if const { X::BITS == 512 } => {
                     same(avx512::read_some(start, lanes))
@@ -162,7 +189,7 @@ impl<T: Number, A: Access> Memory<T, A> {
         let (isa, lanes) = (group.isa, mask.bits());
         // SAFETY: the caller's promise, and as for a load.
         unsafe {
-            match self.pattern(group, mask, index, site)? {
+            match self.pattern(group, mask, index, site)?.explained(site, index) {
                 #[cfg(target_arch = "x86_64")]
                 Pattern::Overhanging(start) if const { X::BITS == 512 } => {
                     avx512::write_some::<T>(start, lanes, same(values))

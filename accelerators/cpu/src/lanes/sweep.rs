@@ -4,7 +4,7 @@ use super::ahead::CACHE_LINE;
 use super::{Access, Group, Isa, Mask, Memory, Shape, Val};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::{self, Consecutive, Form};
-use guanaco_core::{Index, Integer, Number, Readable, Value};
+use guanaco_core::{Index, Integer, Number, Readable, Site, Value};
 
 /// Below this many iterations, scattering across threads beats mostly empty vectors.
 const SHORTEST: u64 = 6;
@@ -100,6 +100,18 @@ impl<I: Integer> Sweep<I> {
             let address = memory.start().wrapping_add(usize::of(first.lane(0))).addr();
             self.lead = Some((address % CACHE_LINE.min(WIDTH * size_of::<T>()) / size_of::<T>()) as u64);
         }
+    }
+
+    #[inline(always)]
+    pub fn explain(&self, site: &Site) {
+        super::explain(
+            site,
+            if self.width == WIDTH as u64 {
+                "this loop has an iteration in each lane"
+            } else {
+                "this loop has iterations in only some lanes, since each reads what one just before it writes"
+            },
+        );
     }
 
     /// The next iterations, if they fill the lanes.
