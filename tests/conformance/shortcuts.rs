@@ -89,6 +89,29 @@ fn sparse_rows(queue: &TestQueue) -> Result<()> {
     Ok(())
 }
 
+#[kernel]
+fn strided_lookups<A: Acc<Dim = U1>>(acc: &A, sums: &mut [f32], columns: &[u32], x: &[f32], step: usize) {
+    let (t, mut sum) = (acc.global_idx(), 0.0);
+    for at in (t..columns.len()).step_by(step) {
+        sum = 2.0 * sum + x[columns[at] as usize];
+    }
+    sums[t] = sum;
+}
+
+fn lookups_at_any_step(queue: &TestQueue) -> Result<()> {
+    let (columns, x) = (each(19, |at| at as u32 * 7 % 13), each(13, |at| at as f32));
+    for step in [1, 3, 18, 1 << 20, 1 << 31, usize::MAX] {
+        let of_thread =
+            |t| columns.iter().skip(t).step_by(step).fold(0.0, |sum, &col| 2.0 * sum + x[col as usize]);
+        let (columns, x) = (queue.upload(&columns)?, queue.upload(&x)?);
+        let sums = output(queue, 20, |sums| {
+            queue.launch(blocks_of(1, 20), strided_lookups(sums, &columns, &x, step))
+        })?;
+        assert_eq!(sums, each(20, of_thread), "by {step}");
+    }
+    Ok(())
+}
+
 /// Only some threads write before the barrier. With `PAST`, some read an element that is no thread's.
 #[kernel]
 fn partly_written<A: Acc<Dim = U2>, const PAST: usize>(acc: &A, out: &mut [u32], rows: usize) {
@@ -206,6 +229,7 @@ agrees_with_host!(divided, not_divided);
 conformance!(
     each_thread_runs_once_and_is_named_in_its_fault,
     sparse_rows,
+    lookups_at_any_step,
     shared_arrays_start_zeroed_in_every_block,
     a_difference_that_may_wrap_is_checked,
     casts_of_floats_saturate,

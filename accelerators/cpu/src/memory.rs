@@ -4,11 +4,14 @@ use guanaco_core::{Error, MAX_ALIGNMENT, Result};
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use sysinfo::{MemoryRefreshKind, System};
 
 /// That of the longest run of lanes, so that an aligned run never starts before an allocation.
 const ALIGNMENT: usize = WIDTH * size_of::<u64>();
 const _: () = assert!(ALIGNMENT >= MAX_ALIGNMENT);
+
+const HUGE_PAGE: usize = 2 << 20;
 
 /// The memory of every CPU device.
 pub(crate) static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(Heap, total_and_free().0));
@@ -44,11 +47,18 @@ unsafe impl Memory for Heap {
     }
 }
 
+/// Large allocations start alike within their pages, so that elements of one index would compete for a set of each cache.
+fn stagger() -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    COUNT.fetch_add(1, Relaxed) % 8 * 21 * ALIGNMENT
+}
+
 /// An allocation on the host.
 pub struct HostMemory {
     allocation: NonNull<u8>,
     layout: Layout,
     start: *mut u8,
+    bytes: usize,
 }
 
 // SAFETY: it owns plain bytes.
@@ -60,11 +70,14 @@ impl HostMemory {
     pub(crate) fn new(bytes: usize, zeroed: bool) -> Result<Self> {
         let out_of_memory = || Error::OutOfMemory { bytes: bytes as u128 };
         // Aligned by hand: for a large alignment the system allocator zeroes page by page, not lazily.
-        let layout = Layout::array::<u8>(bytes.saturating_add(ALIGNMENT)).map_err(|_| out_of_memory())?;
+        let skipped = if bytes >= HUGE_PAGE { stagger() } else { 0 };
+        let layout =
+            Layout::array::<u8>(bytes.saturating_add(ALIGNMENT + skipped)).map_err(|_| out_of_memory())?;
         // SAFETY: the size is not zero.
         let allocation = unsafe { if zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
-        let start = allocation.map_addr(|address| address.next_multiple_of(ALIGNMENT));
-        let memory = Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout, start };
+        let start = allocation.map_addr(|address| address.next_multiple_of(ALIGNMENT) + skipped);
+        let memory =
+            Self { allocation: NonNull::new(allocation).ok_or_else(out_of_memory)?, layout, start, bytes };
         #[cfg(target_os = "linux")]
         memory.ask_for_huge_pages();
         Ok(memory)
@@ -73,7 +86,6 @@ impl HostMemory {
     /// With small pages, a kernel that streams or leaps through memory spends up to half its time on translation.
     #[cfg(target_os = "linux")]
     fn ask_for_huge_pages(&self) {
-        const HUGE_PAGE: usize = 2 << 20;
         let skipped = self.start.align_offset(HUGE_PAGE);
         let bytes = self.bytes().saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
         if bytes > 0 {
@@ -89,7 +101,7 @@ impl HostMemory {
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.layout.size() - ALIGNMENT
+        self.bytes
     }
 }
 

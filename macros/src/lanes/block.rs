@@ -136,6 +136,7 @@ impl Emitter<'_> {
         let set = &(&tree::assigned(stmts) & &cuts.stored) | &defined;
         let mut inputs = TokenStream::new();
         let mut provided = BTreeSet::new();
+        self.in_piece.clear();
         self.pass = Pass::Repeat;
         for var in tree::free(stmts) {
             self.provide(var, cuts, &mut provided, &mut inputs);

@@ -3,7 +3,7 @@
 use super::liveness::Guard;
 use super::{Emitter, Pass, proofs, weights};
 use crate::emit::{self, Rt};
-use crate::tree::{self, Atomic, Label, Mem, Operation, Part, Rvalue, Stmt, Var, Window};
+use crate::tree::{self, Atomic, Label, Mem, Operation, Origin, Part, Rvalue, Stmt, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -103,7 +103,11 @@ impl Emitter<'_> {
             }
             Stmt::Store { memory, index, value } => {
                 let (site, proven) = (names.site(*index), self.proven.contains(index));
-                quote_spanned!(names.location(*index)=> unsafe { #memory.store::<#proven, _, _, _>(__group, __mask, #index, #value, #site) }?;)
+                let (store, given) = match self.cast_from(*memory, *index) {
+                    Some(original) => (quote!(store_cast), quote!((#index, #original))),
+                    None => (quote!(store), quote!(#index)),
+                };
+                quote_spanned!(names.location(*index)=> unsafe { #memory.#store::<#proven, _, _, _>(__group, __mask, #given, #value, #site) }?;)
             }
             Stmt::StorePart { memory, index, parts, value, old } => {
                 let (cursor, site) = (self.cursor(*memory, *index, parts), names.site(*index));
@@ -177,6 +181,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn definition(&mut self, var: Var, ty: Option<&TokenStream>, value: &Rvalue) -> TokenStream {
+        self.in_piece.insert(var, value.clone());
         let (span, mut value) = (self.function.names.location(var), self.rvalue(var, value));
         let is_mutable = self.shapes.mutable.contains(&var);
         if let Some(moves) = self.shapes.moves(var).filter(|_| is_mutable) {
@@ -188,6 +193,23 @@ impl Emitter<'_> {
         }
         let (mutability, ty, tie) = (is_mutable.then(|| quote!(mut)), ty.iter(), self.tie(var, "v"));
         quote!(let #mutability #var #(: __lanes::Val<#ty, _>)* = #value; #tie)
+    }
+
+    /// The `i` of an index `i as usize`, if that is in hand too.
+    fn cast_from(&self, memory: Mem, mut index: Var) -> Option<Var> {
+        // A field of a struct of arguments may be no memory.
+        (!matches!(self.function.memories[memory.0].origin, Origin::Field(..))).then_some(())?;
+        loop {
+            match self.in_piece.get(&index)? {
+                Rvalue::Subscript(of) | Rvalue::Copy(of) if !self.shapes.mutable.contains(&index) => {
+                    index = *of
+                }
+                Rvalue::Convert(of, ty) if ty.to_string() == "usize" => {
+                    return [index, *of].iter().all(|var| !self.shapes.mutable.contains(var)).then_some(*of);
+                }
+                _ => return None,
+            }
+        }
     }
 
     fn cursor(&self, memory: Mem, index: Var, parts: &[Part]) -> TokenStream {
@@ -272,7 +294,14 @@ impl Emitter<'_> {
             }
             Rvalue::Load(memory, index) => {
                 let proven = self.proven.contains(index);
-                quote_spanned!(span=> unsafe { #memory.load::<#proven, _, _>(__group, __mask, #index, #site) }?)
+                match self.cast_from(*memory, *index) {
+                    Some(original) => {
+                        quote_spanned!(span=> unsafe { #memory.load_cast::<#proven, _, _, _>(__group, __mask, (#index, #original), #site) }?)
+                    }
+                    None => {
+                        quote_spanned!(span=> unsafe { #memory.load::<#proven, _, _>(__group, __mask, #index, #site) }?)
+                    }
+                }
             }
             Rvalue::LoadPart(memory, index, parts) => {
                 let cursor = self.cursor(*memory, *index, parts);

@@ -63,6 +63,7 @@ impl Emitter<'_> {
                     #setup
                     #steps
                 }
+                __lanes::flush();
             } else {
                 #otherwise
             }

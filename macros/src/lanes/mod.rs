@@ -32,13 +32,13 @@ pub use proofs::helper_span;
 
 use crate::emit::Rt;
 use crate::passes;
-use crate::tree::{Barriers, Function, Var};
+use crate::tree::{Barriers, Function, Rvalue, Var};
 use fetches::Fetches;
 use liveness::Liveness;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use shapes::{Bound, Floor, Shapes};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use syn::Lifetime;
 
 /// The statements of a function that has bound the parameters. With an `index` type it has `acc`, and runs
@@ -65,6 +65,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         fetches,
         refusals,
         arms: Vec::new(),
+        in_piece: BTreeMap::new(),
         regions: 0,
         pass: Pass::First,
     };
@@ -123,6 +124,8 @@ struct Emitter<'a> {
     refusals: sweeps::Refusals,
     /// The conditions around the statement in hand, within its piece, and what each is there.
     arms: Vec<(Var, bool)>,
+    /// What the piece in hand has defined so far.
+    in_piece: BTreeMap<Var, Rvalue>,
     regions: usize,
     pass: Pass,
 }

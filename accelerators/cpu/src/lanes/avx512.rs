@@ -228,20 +228,6 @@ pub unsafe fn permuted<T: Number>(values: [T; WIDTH], places: [u32; WIDTH]) -> [
     }
 }
 
-/// If the lanes pair off, so that each one's place is the lane whose place it is: the places of those in `lanes`. To
-/// store at the places is then to permute by them.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn traded(places: [u32; WIDTH], lanes: u32) -> Option<u32> {
-    // SAFETY: the sizes agree.
-    unsafe {
-        let (places, own) =
-            (same(places), _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
-        let is_paired = _mm512_cmpeq_epi32_mask(_mm512_permutexvar_epi32(places, places), own) == u16::MAX;
-        let targets = _mm512_movepi32_mask(_mm512_permutexvar_epi32(places, _mm512_movm_epi32(lanes as u16)));
-        if is_paired { Some(targets.into()) } else { None }
-    }
-}
-
 /// A `T` has 4 or 8 bytes.
 #[inline]
 #[target_feature(enable = "avx512f")]

@@ -44,7 +44,7 @@ impl Access for Racy {
 /// About what the largest cache that a core can use holds.
 const SMALLEST_STREAMED: usize = 32 << 20;
 
-const fn is_number(kind: Option<Kind>) -> bool {
+pub(super) const fn is_number(kind: Option<Kind>) -> bool {
     matches!(kind, Some(kind) if !kind.is(Kind::Bool))
 }
 
@@ -179,7 +179,7 @@ impl<T: Number, A: Access> Memory<T, A> {
 
     /// The first element, if the indices are consecutive and all in range, even those of lanes that are off.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<const PROVEN: bool, I: Index, S: Shape>(
+    pub(super) fn run<const PROVEN: bool, I: Index, S: Shape>(
         self,
         group: Group<impl Isa>,
         index: Val<I, S>,

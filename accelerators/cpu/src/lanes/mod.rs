@@ -13,6 +13,8 @@ mod ahead;
 mod arguments;
 mod atomics;
 #[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
 mod block;
 mod bound;
@@ -37,6 +39,7 @@ mod stored;
 mod sweep;
 pub mod together;
 mod typed;
+mod uncast;
 mod val;
 mod vector;
 mod window;
@@ -57,7 +60,7 @@ pub use isa::*;
 pub use mask::{Gone, Mask};
 pub use memory::{Access, Memory, Output, Private, Racy};
 pub use operation::*;
-pub use print::print;
+pub use print::{flush, print};
 pub use rows::Blocks;
 pub use shuffle::shuffle;
 pub use source::{Source, recomputed};

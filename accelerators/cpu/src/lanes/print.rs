@@ -32,9 +32,9 @@ pub fn print<T: Value>(group: Group<impl Isa>, mask: Mask, values: Val<T, impl S
     }
 }
 
-/// Ends a sweep, or one step of it.
+/// Ends the sweeps of a group, or one step.
 #[inline]
-pub(super) fn flush() {
+pub fn flush() {
     #[cold]
     #[inline(never)]
     fn print_in_order() {

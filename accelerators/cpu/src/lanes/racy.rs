@@ -202,36 +202,9 @@ mod x86 {
         // SAFETY: the module's requirement. The token proves the features, and the sizes agree.
         unsafe {
             pick! {
-                (256, 4) => masked_avx::<2>(to.cast(), lanes, same(values)),
-                (256, 8) => masked_avx::<4>(to.cast(), lanes, same(values)),
+                (256, 4 | 8) => crate::lanes::avx2::write_some(to, lanes, values),
                 (512, _) => crate::lanes::avx512::write_some(to, lanes, values),
                 _ => write_each(to, lanes, values),
-            }
-        }
-    }
-
-    /// A masked store is slow on AMD's processors, so a register that is all on or all off does without.
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    unsafe fn masked_avx<const REGISTERS: usize>(to: *mut __m256, lanes: u32, values: [__m256; REGISTERS]) {
-        let per_register = WIDTH / REGISTERS;
-        // The instruction reads the top bit of each 32-bit lane, of which an element has one or two.
-        let to_top = if REGISTERS == 2 {
-            _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24)
-        } else {
-            _mm256_setr_epi32(31, 31, 30, 30, 29, 29, 28, 28)
-        };
-        for (part, value) in values.into_iter().enumerate() {
-            let (all, to) = ((1 << per_register) - 1, to.wrapping_add(part));
-            // SAFETY: the module's requirement.
-            unsafe {
-                match lanes >> (part * per_register) & all {
-                    0 => {}
-                    on if on == all => write_avx_2(to.cast(), [value]),
-                    on => asm!("vmaskmovps [{}], {}, {}", in(reg) to,
-                        in(ymm_reg) _mm256_sllv_epi32(_mm256_set1_epi32(on as i32), to_top), in(ymm_reg) value,
-                        options(nostack, preserves_flags)),
-                }
             }
         }
     }

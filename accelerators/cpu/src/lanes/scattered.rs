@@ -1,43 +1,84 @@
-//! Accesses that are not one run within the memory. AVX-512 has a vector form for most; the rest go lane by lane, out
-//! of line. A failed range check never rejoins, so that the fast path keeps its registers.
+//! Accesses that are not one run within the memory. Those that the instruction set has no form for go lane by lane, out of
+//! line. A failed range check never rejoins, so that the fast path keeps its registers.
 
-#[cfg(target_arch = "x86_64")]
-use super::avx512;
 use super::mask::{ALL, lanes_of};
 use super::operation::step;
 use super::{Access, Group, Isa, Mask, Memory, Shape, Val, binary, constant, convert, explain, vector};
-use guanaco_core::intrinsic::table::{lt, sub};
+#[cfg(target_arch = "x86_64")]
+use super::{avx2, avx512};
+use Spread::*;
+use guanaco_core::intrinsic::table::{eq, lt, sub};
 use guanaco_core::lanes::WIDTH;
-use guanaco_core::lanes::shape::{Form, Varying};
+use guanaco_core::lanes::shape::{Consecutive, Form, Varying};
 use guanaco_core::{Index, Number, Site, same};
 use std::hint::cold_path;
 
 /// How the lanes that are on lie in memory. All of them are in range.
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-enum Pattern<T> {
+#[derive(Clone, Copy)]
+enum Spread {
     /// A run, from where lane 0 would be.
-    Overhanging(*mut T),
-    /// Every lane, on or off, at a short step from the last.
-    Interleaved(*mut T, usize),
-    /// At these places in a run that is all in range.
-    Permuted(*mut T, [u32; WIDTH]),
-    /// At these indices, each below 2³¹.
-    Anywhere([u32; WIDTH]),
-    /// No vector form serves, and nothing has been checked.
+    Overhanging,
+    /// At a short step from each other, with room for sixteen steps.
+    Interleaved,
+    /// At any step from each other. All lanes are on.
+    Stepped,
+    /// At the places in a run that is all in range.
+    Permuted,
+    /// At the places, each below 2³¹.
+    Anywhere,
+    /// No form serves, and nothing has been checked.
     Unknown,
 }
 
-impl<T> Pattern<T> {
+/// Not an enum with fields, whose vectors the optimiser would cut up where they overlap.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+struct Pattern<T> {
+    spread: Spread,
+    start: *mut T,
+    places: [u32; WIDTH],
+}
+
+impl Spread {
+    #[inline(always)]
+    fn from<T>(self, start: *mut T) -> Pattern<T> {
+        Pattern { spread: self, start, places: [0; WIDTH] }
+    }
+}
+
+/// For a shape that has one.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn step_of<S: Shape>(index: Val<impl Index, S>) -> usize {
+    if const { S::FORM.is_linear() } { step(index) as usize } else { 0 }
+}
+
+/// Whether there are masked moves and gathers of a `T`.
+const fn has_masks<X: Isa, T>() -> bool {
+    X::BITS > 128 && size_of::<T>() >= 4
+}
+
+const fn has_permutations<X: Isa, T>() -> bool {
+    has_masks::<X, T>() && (X::BITS == 512 || size_of::<T>() == 4)
+}
+
+/// Calls the function of this name for the instruction set, which has one.
+#[cfg(target_arch = "x86_64")]
+macro_rules! on_x86 {
+    ($function:ident$(::<$T:ty>)?($($argument:expr),*)) => {{
+        if const { X::BITS == 512 } { avx512::$function$(::<$T>)?($($argument),*) } else { avx2::$function$(::<$T>)?($($argument),*) }
+    }};
+}
+
+impl Spread {
     #[inline(always)]
     fn explained<S: Shape>(self, site: &Site, index: Val<impl Index, S>) -> Self {
         match self {
             // The odd end of a run costs little.
-            _ if const { S::FORM.is_linear() } && step(index) == 1 => {}
-            Self::Interleaved(..) => explain(
+            _ if step_of(index) == 1 => {}
+            Interleaved => explain(
                 site,
                 "this access moves several vectors, since neighbouring lanes are a few elements apart",
             ),
-            Self::Permuted(..) => explain(
+            Permuted => explain(
                 site,
                 "this access permutes a vector, since neighbouring lanes are near but not in order",
             ),
@@ -60,36 +101,42 @@ impl<T: Number, A: Access> Memory<T, A> {
         site: &Site,
     ) -> Option<Pattern<T>> {
         let len = self.length().lane(0);
-        if const { S::FORM.is_linear() } && step(index) == 1 {
+        if step_of(index) == 1 {
             cold_path();
             let (first, last) = (mask.first_lane() as usize, (mask.bits() | 1).ilog2() as usize);
             return match self.room_for(last.saturating_sub(first) + 1, index.lane(first)) {
-                Some(start) if X::BITS == 512 => Some(Pattern::Overhanging(start.wrapping_sub(first))),
-                Some(_) => Some(Pattern::Unknown),
+                Some(start) if X::BITS == 512 || has_masks::<X, T>() => {
+                    Some(Overhanging.from(start.wrapping_sub(first)))
+                }
+                Some(_) => Some(Unknown.from(self.start())),
                 // Only here can a run wrap round to elements that are in range.
                 None if size_of::<I>() < 8 && len > usize::of(I::max_value()) - WIDTH => {
-                    Some(Pattern::Unknown)
+                    Some(Unknown.from(self.start()))
                 }
                 None => self.refuse(group, mask, index, site),
             };
         }
-        if const { X::BITS < 512 } {
-            return Some(Pattern::Unknown);
-        }
         if const { S::FORM.is(Form::Strided) } {
-            let step = step(index) as usize;
-            if (2..=LONGEST_STEP).contains(&step)
-                && let Some(start) = self.room_for(WIDTH * step, index.lane(0))
+            let (first, step) = (index.lane(0), step_of(index));
+            if const { X::BITS == 512 }
+                && (2..=LONGEST_STEP).contains(&step)
+                && let Some(start) = self.room_for(WIDTH * step, first)
             {
-                return Some(Pattern::Interleaved(start, step));
+                return Some(Interleaved.from(start));
+            } else if const { X::BITS > 128 }
+                && mask.is_whole()
+                && step <= i32::MAX as usize
+                && let Some(start) = self.room_for((WIDTH - 1) * step + 1, first)
+            {
+                return Some(Stepped.from(start));
             }
         }
-        if const { size_of::<T>() < 4 } {
-            return Some(Pattern::Unknown);
+        if const { !has_masks::<X, T>() } {
+            return Some(Unknown.from(self.start()));
         }
         if len > i32::MAX as usize {
             cold_path();
-            return Some(Pattern::Unknown);
+            return Some(Unknown.from(self.start()));
         }
         // SAFETY: a negative index is a large unsigned one of its size.
         let fits = unsafe {
@@ -107,7 +154,7 @@ impl<T: Number, A: Access> Memory<T, A> {
         } else {
             convert::<u32, I, S>(group, index).reshape(group.isa)
         };
-        if const { S::FORM.is(Form::Varying) } {
+        if const { S::FORM.is(Form::Varying) && has_permutations::<X, T>() } {
             let first = index.lane(0) & !I::of(WIDTH - 1);
             let places = binary::<sub, _, _, _>(group, narrow, constant(u32::of(first)));
             let is_near = binary::<lt, _, _, _>(group, places, constant(WIDTH as u32)).bits();
@@ -116,10 +163,10 @@ impl<T: Number, A: Access> Memory<T, A> {
                 // Then it is in the allocation, even where that is only a window of the memory.
                 && start.addr().is_multiple_of(WIDTH * size_of::<T>())
             {
-                return Some(Pattern::Permuted(start, places.lanes(group.isa)));
+                return Some(Pattern { spread: Permuted, start, places: places.lanes(group.isa) });
             }
         }
-        Some(Pattern::Anywhere(narrow.lanes(group.isa)))
+        Some(Pattern { spread: Anywhere, start: self.start(), places: narrow.lanes(group.isa) })
     }
 
     /// Reports the first lane that is out of range.
@@ -144,26 +191,30 @@ impl<T: Number, A: Access> Memory<T, A> {
         index: Val<I, impl Shape>,
         site: &Site,
     ) -> Option<T::Lanes> {
-        let (isa, lanes) = (group.isa, mask.bits());
+        let Pattern { spread, start, places } = self.pattern(group, mask, index, site)?;
+        let (isa, lanes, step) = (group.isa, mask.bits(), step_of(index));
         // SAFETY: each pattern is in range, and is found only where there is AVX-512. A number's lanes are an array.
         Some(unsafe {
-            match self.pattern(group, mask, index, site)?.explained(site, index) {
+            match spread.explained(site, index) {
                 #[cfg(target_arch = "x86_64")]
-                Pattern::Overhanging(start) if const { X::BITS == 512 } => {
-                    same(avx512::read_some(start, lanes))
-                }
+                Overhanging if const { X::BITS > 128 } => same(on_x86!(read_some(start, lanes))),
                 #[cfg(target_arch = "x86_64")]
-                Pattern::Interleaved(start, step) if const { X::BITS == 512 } => {
+                Interleaved if const { X::BITS == 512 } => {
                     same(avx512::read_interleaved::<T, A>(start, step))
                 }
-                #[cfg(target_arch = "x86_64")]
-                Pattern::Permuted(start, places) if const { X::BITS == 512 } => {
-                    same(avx512::permuted::<T>(same(Self::read_run(isa, start)), places))
+                Stepped if const { X::BITS > 128 } => {
+                    let mut values = [T::default(); WIDTH];
+                    for (lane, value) in values.iter_mut().enumerate() {
+                        *value = Self::read(start.add(lane * step));
+                    }
+                    vector::read::<_, T>(isa, values.as_ptr())
                 }
                 #[cfg(target_arch = "x86_64")]
-                Pattern::Anywhere(indices) if const { X::BITS == 512 } => {
-                    same(avx512::gather(self.start(), lanes, indices))
+                Permuted if const { has_permutations::<X, T>() } => {
+                    same(on_x86!(permuted::<T>(same(Self::read_run(isa, start)), places)))
                 }
+                #[cfg(target_arch = "x86_64")]
+                Anywhere if const { has_masks::<X, T>() } => same(on_x86!(gather(start, lanes, places))),
                 _ => {
                     let mut values = [T::default(); WIDTH];
                     self.each(group, lanes, apart(group, index), site, |lane, from| {
@@ -186,33 +237,38 @@ impl<T: Number, A: Access> Memory<T, A> {
         values: T::Lanes,
         site: &Site,
     ) -> Option<()> {
-        let (isa, lanes) = (group.isa, mask.bits());
+        let Pattern { spread, start, places } = self.pattern(group, mask, index, site)?;
+        let (isa, lanes, step) = (group.isa, mask.bits(), step_of(index));
         // SAFETY: the caller's promise, and as for a load.
         unsafe {
-            match self.pattern(group, mask, index, site)?.explained(site, index) {
+            match spread.explained(site, index) {
                 #[cfg(target_arch = "x86_64")]
-                Pattern::Overhanging(start) if const { X::BITS == 512 } => {
-                    avx512::write_some::<T>(start, lanes, same(values))
+                Overhanging if const { X::BITS > 128 } => {
+                    on_x86!(write_some::<T>(start, lanes, same(values)))
                 }
                 #[cfg(target_arch = "x86_64")]
-                Pattern::Interleaved(start, step) if const { X::BITS == 512 } => {
+                Interleaved if const { X::BITS == 512 } => {
                     avx512::write_interleaved::<T>(start, step, lanes, same(values))
                 }
-                #[cfg(target_arch = "x86_64")]
-                Pattern::Permuted(start, places) if const { X::BITS == 512 } => {
-                    match avx512::traded(places, lanes) {
-                        Some(targets) => self.write_run(
-                            isa,
-                            Mask::from_bits(isa, targets),
-                            start,
-                            same(avx512::permuted::<T>(same(values), places)),
-                        ),
-                        None => avx512::scatter::<T>(start, lanes, places, same(values)),
+                Stepped if const { X::BITS > 128 } => {
+                    for lane in 0..WIDTH {
+                        Self::write(start.add(lane * step), vector::lane(&values, lane));
                     }
                 }
                 #[cfg(target_arch = "x86_64")]
-                Pattern::Anywhere(indices) if const { X::BITS == 512 } => {
-                    avx512::scatter::<T>(self.start(), lanes, indices, same(values))
+                Permuted
+                    if const { has_permutations::<X, T>() }
+                        && let Some(targets) = traded(group, mask, places) =>
+                {
+                    self.write_run(isa, targets, start, same(on_x86!(permuted::<T>(same(values), places))))
+                }
+                #[cfg(target_arch = "x86_64")]
+                Permuted if const { X::BITS == 512 } => {
+                    avx512::scatter::<T>(start, lanes, places, same(values))
+                }
+                #[cfg(target_arch = "x86_64")]
+                Anywhere if const { X::BITS == 512 } => {
+                    avx512::scatter::<T>(start, lanes, places, same(values))
                 }
                 _ => {
                     let mut spilled = [T::default(); WIDTH];
@@ -244,6 +300,19 @@ impl<T: Number, A: Access> Memory<T, A> {
             lanes_of(lanes).try_for_each(&mut visit)
         }
     }
+}
+
+/// If the lanes pair off, so that each one's place is the lane whose place it is: the places of those that are on. To store
+/// at the places is then to permute by them.
+#[cfg(target_arch = "x86_64")]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn traded<X: Isa>(group: Group<X>, mask: Mask, places: [u32; WIDTH]) -> Option<Mask> {
+    // SAFETY: there are places only where there are permutations.
+    let (back, on) = unsafe { (on_x86!(permuted(places, places)), on_x86!(permuted(mask.0.wide, places))) };
+    let is_paired =
+        binary::<eq, u32, Varying, Consecutive>(group, Val::varying(back), Val::uniform(0)).bits() == ALL;
+    let targets = binary::<lt, i32, Varying, _>(group, Val::varying(on), constant(0));
+    if is_paired { Some(Mask::of(group, targets, true)) } else { None }
 }
 
 /// The longest step at which moving whole vectors beats a gather.

@@ -128,7 +128,6 @@ impl<I: Integer> Sweep<I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next<X: Isa>(&mut self, group: Group<X>) -> Option<Step<X, I, Consecutive>> {
         if self.left == 0 {
-            super::print::flush();
             return None;
         }
         let skipped = self.lead.take().unwrap_or(0);
@@ -139,7 +138,6 @@ impl<I: Integer> Sweep<I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_alone<X: Isa>(&mut self, group: Group<X>) -> Option<Step<X, I, shape::Group>> {
         if self.left == 0 {
-            super::print::flush();
             return None;
         }
         Some(self.take(group, 0, 1))

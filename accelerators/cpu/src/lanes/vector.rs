@@ -176,6 +176,8 @@ pub fn select<S: Isa, P: Primitive>(isa: S, flags: Flags, new: Lanes<P>, old: La
 fn mask<S: Isa, V: SimdBase<S>>(isa: S, flags: &Flags, at: usize) -> V::Mask {
     if const { S::BITS < 512 && size_of::<V::Element>() == 4 } {
         V::Mask::from_vector(part(isa, &flags.wide, at))
+    } else if const { S::BITS < 512 && size_of::<V::Element>() == 8 } {
+        V::Mask::from_vector(part(isa, &convert::<S, i64, i32>(isa, flags.wide), at))
     } else {
         V::Mask::from_bitmask(isa, (flags.bits >> (at * V::LEN)).into())
     }
@@ -246,7 +248,15 @@ forms!(is_comparison, comparison<V: SimdBase>(a, b, _c) -> V::Mask {
 fn compare<S: Isa, O: Intrinsic, V: SimdBase<S>, L>(isa: S, operands: &[L; 3]) -> Flags {
     let low = comparison::<S, O, V, L>(isa, operands, 0);
     let mut bits = low.to_bitmask() as u32;
-    if const { V::LEN < WIDTH } {
+    if const { V::LEN < WIDTH && S::BITS < 512 } {
+        let both = [low.to_vector(), comparison::<S, O, V, L>(isa, operands, 1).to_vector()];
+        // SAFETY: they are sixteen 64-bit lanes.
+        let wide = convert::<S, i32, i64>(isa, unsafe { same(both) });
+        return Flags {
+            wide,
+            bits: mask32x16::from_vector(i32x16::load_array(isa, wide)).to_bitmask() as u32,
+        };
+    } else if const { V::LEN < WIDTH } {
         bits |= (comparison::<S, O, V, L>(isa, operands, 1).to_bitmask() as u32) << V::LEN;
     }
     if const { size_of::<V::Element>() == 4 } {

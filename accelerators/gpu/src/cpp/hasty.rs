@@ -14,6 +14,8 @@ const MOST_HASTY_DISTANCE: u32 = 1 << 20;
 pub struct Hasty {
     ends: [ValueId; 2],
     counter: VariableId,
+    /// The counter's value and its step, if it is unsigned and rises.
+    rising: Option<[ValueId; 2]>,
     /// The checks that the counter is below some bound, which are made of the ends instead.
     bounds: BTreeMap<CheckId, ValueId>,
     variables: BTreeSet<VariableId>,
@@ -28,13 +30,16 @@ impl Printer<'_> {
             Stmt::Let(counter),
             work @ ..,
             Stmt::If { then, otherwise, .. },
-            Stmt::Let(_),
+            Stmt::Let(next),
             Stmt::Write { variable, .. },
         ] = body
         else {
             return None;
         };
-        let &Expr::Counter { from, to, .. } = program.expr(*counter) else { return None };
+        let &Expr::Counter { from, to, step, .. } = program.expr(*counter) else { return None };
+        let is_rising = matches!(program.kind(*counter), Some(Kind::U32 | Kind::U64))
+            && matches!(program.expr(*next), Expr::Apply(Op::add, _));
+        let rising = is_rising.then_some([*counter, step]);
         (then.is_empty() && matches!(otherwise[..], [Stmt::Break(target)] if target == label))
             .then_some(())?;
         let (mut variables, mut has_checks, mut has_loads) = (BTreeSet::from([*variable]), false, false);
@@ -66,7 +71,13 @@ impl Printer<'_> {
                 _ => return None,
             }
         }
-        (has_checks && has_loads).then_some(Hasty { ends: [from, to], counter: *variable, bounds, variables })
+        (has_checks && has_loads).then_some(Hasty {
+            ends: [from, to],
+            counter: *variable,
+            rising,
+            bounds,
+            variables,
+        })
     }
 
     /// If `holds` is `counter < bound` as `u64`s, of a bound from before the loop.
@@ -81,7 +92,7 @@ impl Printer<'_> {
     /// Goes before the loop itself, and skips that if no check fails.
     pub(super) fn run_in_haste(
         &mut self,
-        Hasty { ends: [from, to], counter, bounds, variables }: Hasty,
+        Hasty { ends: [from, to], counter, rising, bounds, variables }: Hasty,
         label: Label,
         body: &[Stmt],
     ) {
@@ -92,6 +103,16 @@ impl Printer<'_> {
         } else {
             String::new()
         };
+        // With an `int` that cannot wrap, the compiler sees that the next iterations' addresses are neighbours.
+        let mut head = "for (;;) {".to_owned();
+        if let Some([_, ValueId(step)]) = rising {
+            let most = i32::MAX as u32 - MOST_HASTY_DISTANCE;
+            fits += &format!(" && (u64)v{to} < {most} && (u64)v{step} <= {MOST_HASTY_DISTANCE}");
+            head = format!(
+                "for (int at = v{from}, end = v{to} + 1; at < end; at += (int)v{step}) {{ x{} = at;",
+                counter.0
+            );
+        }
         fits.extend(
             bounds.values().map(|ValueId(bound)| {
                 format!(" && (u64)v{from} < (u64)v{bound} && (u64)v{to} < (u64)v{bound}")
@@ -102,7 +123,7 @@ impl Printer<'_> {
         let saved: String =
             variables.iter().map(|VariableId(at)| format!(" auto saved{at} = x{at};")).collect();
         self.line(format!("bool all_held = true;{saved}"));
-        self.line("for (;;) { bool holds = true;");
+        self.line(format!("{head} bool holds = true;"));
         self.depth += 1;
         for stmt in body {
             let line = match *stmt {
@@ -110,6 +131,17 @@ impl Printer<'_> {
                 Stmt::Check { holds, .. } => format!("holds &= v{};", holds.0),
                 Stmt::Let(value) if matches!(self.program.expr(value), Expr::Load(..)) => {
                     format!("v{0} = decltype(v{0})(); if (holds) {1}", value.0, self.definition(value))
+                }
+                Stmt::Let(value)
+                    if rising
+                        .is_some_and(|[counter, _]| matches!(*self.program.expr(value), Expr::Convert(of) if of == counter))
+                        && self.program.kind(value) == Some(Kind::U64) =>
+                {
+                    format!("v{} = at;", value.0)
+                }
+                Stmt::If { .. } if rising.is_some() => {
+                    self.line("all_held &= holds;");
+                    break;
                 }
                 Stmt::If { condition, .. } => format!("all_held &= holds; if (!v{}) break;", condition.0),
                 _ => {
