@@ -67,11 +67,11 @@ impl<T: Readable, A: Access> Memory<T, A> {
         }
     }
 
-    /// A locked update waits for its own line alone, so those of all lanes are asked for first.
+    /// A locked update waits for its own line alone, so those of all lanes are first taken from other cores.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fetch_to_update<S: Shape>(self, index: Val<usize, S>) {
-        if const { S::FORM.is(Form::Varying) } && self.is_beyond_the_cache() {
-            (0..WIDTH).for_each(|lane| prefetch(self.start().wrapping_add(index.lane(lane))));
+        if const { S::FORM.is(Form::Varying) } {
+            (0..WIDTH).for_each(|lane| prefetch_to_write(self.start().wrapping_add(index.lane(lane))));
         }
     }
 
@@ -118,5 +118,15 @@ fn prefetch<T>(address: *const T) {
     // SAFETY: every x86-64 processor has it, and it never faults.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch_to_write<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it never faults or changes memory, and an x86-64 processor that lacks it skips it.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
     }
 }
