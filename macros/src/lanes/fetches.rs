@@ -1,7 +1,7 @@
 //! Which loads fetch ahead. The processor cannot foresee a leap, and even along a row it looks too short a way ahead.
 
 use super::strides::Definitions;
-use crate::tree::{self, Function, Label, Mem, Origin, Pace, Rvalue, Stmt, Var};
+use crate::tree::{self, Function, Label, Mem, Origin, Pace, Rvalue, Stmt, Sweep, Var};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::{BTreeMap, BTreeSet};
@@ -55,6 +55,22 @@ impl Fetches {
             }
         })
     }
+}
+
+/// The arguments that a loop reads at its counter.
+pub fn read_along(function: &Function, sweep: &Sweep) -> BTreeSet<Mem> {
+    let definitions = tree::definitions(&sweep.body);
+    let source = |var: &Var| match definitions.get(var)? {
+        Rvalue::Copy(of) | Rvalue::Subscript(of) | Rvalue::Convert(of, _) => Some(*of),
+        _ => None,
+    };
+    let is_counter = |index: Var| std::iter::successors(Some(index), source).any(|var| var == sweep.counter);
+    let memory = |value: &&Rvalue| match **value {
+        Rvalue::Load(memory, index) if is_counter(index) => Some(memory),
+        _ => None,
+    };
+    let is_argument = |memory: &Mem| matches!(function.memories[memory.0].origin, Origin::Parameter);
+    definitions.values().filter_map(memory).filter(is_argument).collect()
 }
 
 impl Search<'_> {

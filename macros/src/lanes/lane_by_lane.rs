@@ -18,11 +18,14 @@ impl Emitter<'_> {
         let step = quote!(Some((__group, #counter, __mask)) = __sweep);
         let (is_better, steps) = match &sweep.pace {
             Pace::Alone(carried) => {
+                let rows = Vec::from_iter(super::fetches::read_along(self.function, sweep));
+                let first = start.named("lanes");
                 let (outer, own): (Vec<Var>, Vec<Var>) = carried.iter().copied().unzip();
                 (
                     quote!(is_better_alone(__mask, #start)),
                     quote! {
                         #explanation
+                        #(#rows.fetch_later_rows(#first.of_lane(__lane));)*
                         while let #step.next_alone(__group) { #body }
                         #(#outer.set_lane(__group, __lane, #own);)*
                     },

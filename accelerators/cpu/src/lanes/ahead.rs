@@ -5,7 +5,7 @@ use super::scattered::LONGEST_STEP;
 use super::{Access, Block, Isa, Memory, Shape, Val};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::{self, Form};
-use guanaco_core::{Index, Number, Readable, Value};
+use guanaco_core::{Index, Integer, Number, Readable, Value};
 
 pub(super) const CACHE_LINE: usize = 64;
 
@@ -65,6 +65,14 @@ impl<T: Readable, A: Access> Memory<T, A> {
         if self.is_beyond_the_cache() {
             self.fetch(index, BYTES_AHEAD);
         }
+    }
+
+    /// Once for a sparse row that starts here.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn fetch_later_rows(self, start: Val<impl Integer, shape::Group>) {
+        let first = self.start().wrapping_add(usize::of(start.lane(0))).wrapping_byte_add(BYTES_AHEAD / 2);
+        prefetch(first);
+        prefetch(first.wrapping_byte_add(CACHE_LINE));
     }
 
     /// A locked update waits for its own line alone, so those of all lanes are first taken from other cores.
