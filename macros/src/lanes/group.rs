@@ -104,9 +104,10 @@ impl Emitter<'_> {
             Stmt::Store { memory, index, value } => {
                 let (site, proven) = (names.site(*index), self.proven.contains(index));
                 let (store, given) = match self.cast_from(*memory, *index) {
-                    Some(original) => (quote!(store_cast), quote!((#index, #original))),
-                    None => (quote!(store), quote!(#index)),
+                    Some(original) => ("store_cast", quote!((#index, #original))),
+                    None => ("store", quote!(#index)),
                 };
+                let store = syn::Ident::new(store, names.location(*index));
                 quote_spanned!(names.location(*index)=> unsafe { #memory.#store::<#proven, _, _, _>(__group, __mask, #given, #value, #site) }?;)
             }
             Stmt::StorePart { memory, index, parts, value, old } => {
