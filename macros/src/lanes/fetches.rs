@@ -16,8 +16,8 @@ enum Reader {
     Sweeping(Var),
 }
 
-#[derive(Default)]
 pub struct Fetches {
+    /// Those whose leaps some load needs.
     pub counters: BTreeSet<Var>,
     /// By the variable of each load.
     loads: BTreeMap<Var, Reader>,
@@ -30,17 +30,21 @@ struct Search<'a> {
     function: &'a Function,
     strided: &'a BTreeSet<Label>,
     definitions: Definitions<'a>,
-    found: Fetches,
+    loads: BTreeMap<Var, Reader>,
 }
 
 impl Fetches {
     /// `function` has been lowered.
     pub fn of(function: &Function, strided: &BTreeSet<Label>) -> Self {
         let definitions = Definitions(tree::definitions(&function.body));
-        let mut search = Search { function, strided, definitions, found: Self::default() };
+        let mut search = Search { function, strided, definitions, loads: BTreeMap::new() };
         // A helper cannot tell whether it is called in a loop.
         search.visit(&function.body, function.exit.map(|_| Reader::LaterThreads), Vec::new());
-        search.found
+        let counters = search.loads.values().filter_map(|reader| match *reader {
+            Reader::Leaping(counter) => Some(counter),
+            _ => None,
+        });
+        Self { counters: counters.collect(), loads: search.loads }
     }
 
     /// What goes beside the definition of `var`.
@@ -90,12 +94,7 @@ impl Search<'_> {
                 stream.2.sort();
                 if !fetched.contains(&stream) {
                     fetched.push(stream);
-                    self.found.loads.insert(var, reader);
-                    self.found.counters.extend(if let Reader::Leaping(counter) = reader {
-                        Some(counter)
-                    } else {
-                        None
-                    });
+                    self.loads.insert(var, reader);
                 }
             }
             let inner = match stmt {

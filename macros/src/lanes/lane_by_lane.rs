@@ -1,7 +1,7 @@
 //! Emits a sweep, which takes the threads of a group one at a time.
 
 use super::group::Piece;
-use super::{Emitter, Pass};
+use super::{Emitter, Pass, fetches};
 use crate::tree::{self, Pace, Sweep, Var};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -16,10 +16,10 @@ impl Emitter<'_> {
         let (body, otherwise) = (self.scoped(&sweep.body, piece), self.scoped(&sweep.otherwise, piece));
         let explanation = self.explain_sweep(sweep);
         let step = quote!(Some((__group, #counter, __mask)) = __sweep);
+        let (first, last) = (start.named("lanes"), end.named("lanes"));
         let (is_better, steps) = match &sweep.pace {
             Pace::Alone(carried) => {
-                let rows = Vec::from_iter(super::fetches::read_along(self.function, sweep));
-                let first = start.named("lanes");
+                let rows = Vec::from_iter(fetches::read_along(self.function, sweep));
                 let (outer, own): (Vec<Var>, Vec<Var>) = carried.iter().copied().unzip();
                 (
                     quote!(is_better_alone(__mask, #start)),
@@ -55,8 +55,7 @@ impl Emitter<'_> {
             }
         };
         let captured = Vec::from_iter(tree::free(&sweep.setup).into_iter().chain([*start, *end]));
-        let (copies, first, last) =
-            (captured.iter().map(|var| var.named("lanes")), start.named("lanes"), end.named("lanes"));
+        let copies = captured.iter().map(|var| var.named("lanes"));
         quote! {
             if __lanes::#is_better {
                 #(let #copies = #captured;)*

@@ -193,7 +193,8 @@ impl<T: Number, A: Access> Memory<T, A> {
     ) -> Option<T::Lanes> {
         let Pattern { spread, start, places } = self.pattern(group, mask, index, site)?;
         let (isa, lanes, step) = (group.isa, mask.bits(), step_of(index));
-        // SAFETY: each pattern is in range, and is found only where there is AVX-512. A number's lanes are an array.
+        // SAFETY: each pattern is in range, and its arm is taken only where the instruction set has the form.
+        // A number's lanes are an array.
         Some(unsafe {
             match spread.explained(site, index) {
                 #[cfg(target_arch = "x86_64")]
