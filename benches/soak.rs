@@ -5,7 +5,6 @@
 mod churn;
 
 use anyhow::{Context, Result, ensure};
-use guanaco::DeviceKind;
 use guanaco::prelude::*;
 use std::time::{Duration, Instant};
 
@@ -19,7 +18,7 @@ fn memory(devices: &[AnyDevice]) -> Result<Vec<usize>> {
     let status = std::fs::read_to_string("/proc/self/status").context("this benchmark needs Linux")?;
     let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
     let mut used = vec![resident.context("no resident size")?.trim().parse::<usize>()? >> 10];
-    for gpu in devices.iter().filter(|device| device.properties().kind == DeviceKind::Gpu) {
+    for gpu in devices.iter().filter(|device| device.is_gpu()) {
         used.push((gpu.properties().total_memory - gpu.free_memory()?) >> 20);
     }
     Ok(used)

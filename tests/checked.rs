@@ -379,3 +379,18 @@ fn only_the_right_atomics_fences_and_warp_barriers_order_accesses() -> Result<()
     }
     queue.launch(division, hand_over(&mut cells, 99))
 }
+
+#[kernel]
+fn count_aloud<A: Acc>(acc: &A, total: &mut u32) {
+    assert!(acc.atomic_add(total, 1) < 4, "the total is too large");
+    eprintln!("added to the total");
+}
+
+#[test]
+fn a_word_in_a_message_reads_no_cell() -> Result<()> {
+    let queue = Queue::new(&Checked::open(0)?)?;
+    let mut total = queue.zeros(1)?;
+    queue.launch(WorkDiv::new([1], [2], [1]), count_aloud(&mut total))?;
+    assert_eq!(queue.download(&total)?, [2]);
+    Ok(())
+}

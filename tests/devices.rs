@@ -1,7 +1,7 @@
 //! Choosing a device: by type, by name, and by default.
 
 use guanaco::prelude::*;
-use guanaco::{DeviceKind, Error, Result};
+use guanaco::{Error, Result};
 use guanaco_test_helpers::scale;
 use std::assert_matches;
 use std::process::Command;
@@ -71,7 +71,7 @@ fn the_default_device_follows_the_environment() {
             guanaco::default_device().map_or_else(|error| error.to_string(), |device| device.to_string());
         return assert!(got.starts_with(&expected), "{got}");
     }
-    let first_gpu = AnyDevice::all().into_iter().find(|device| device.properties().kind == DeviceKind::Gpu);
+    let first_gpu = AnyDevice::all().into_iter().find(|device| device.is_gpu());
     let usual = first_gpu.map_or("threaded".into(), |gpu| gpu.to_string());
     for (value, expected) in [("serial", "serial"), ("", &usual), ("typo", "GUANACO_DEVICE: `typo` is not")] {
         let mut again = Command::new(std::env::current_exe().unwrap());

@@ -132,7 +132,7 @@ fn use_everything(near: &Hip, far: &Hip, is_blocking: bool) -> Result<impl Sized
 #[test]
 fn each_failure_is_an_error_and_leaks_nothing() -> Result<()> {
     let Some(mut double) = Double::find() else {
-        assert!(!std::env::var("GUANACO_REQUIRE").is_ok_and(|required| required.contains("double")));
+        assert!(!guanaco_test_helpers::is_required("double"));
         // Not `eprintln!`, which the test runner hides when a test passes.
         writeln!(std::io::stderr(), "SKIPPING the injected failures: this HIP runtime is not the double")
             .unwrap();

@@ -13,9 +13,7 @@ type Worst<T> = (f64, T, T);
 
 pub fn report(cases: &[Case], millions: u64) -> Result<()> {
     let mut devices = vec![AnyDevice::from(Threaded::open(0)?)];
-    devices.extend(
-        AnyDevice::all().into_iter().filter(|device| device.properties().kind == guanaco::DeviceKind::Gpu),
-    );
+    devices.extend(AnyDevice::all().into_iter().filter(|device| device.is_gpu()));
     println!("function,type,device,ulps,x,y");
     for (case, device) in cases.iter().flat_map(|&case| devices.iter().map(move |device| (case, device))) {
         line::<f32>(case, device, millions)?;

@@ -42,7 +42,7 @@ pub fn report(queue: &Queue<AnyDevice>) -> Result<()> {
         let before = HELD.load(Relaxed);
         PEAK.store(before, Relaxed);
         Lu::factor(queue, &mut a)?.solve(&mut x)?;
-        let is_gpu = device.properties().kind == guanaco::DeviceKind::Gpu;
+        let is_gpu = device.is_gpu();
         let extra = if is_gpu { device.cached_memory() } else { kept + PEAK.load(Relaxed) - before };
         device.trim_memory()?;
         kept = (kept + HELD.load(Relaxed)).saturating_sub(before);

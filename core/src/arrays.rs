@@ -2,6 +2,7 @@
 
 use crate::buffer::Handle;
 use crate::memory::Layout;
+use crate::queue::copy::same_extent;
 use crate::{
     Buffer, BufferView, BufferViewMut, Device, Dim, Error, Queue, Readable, Region, Result, Scope, U1, U2,
     U3, U4, Vector,
@@ -36,10 +37,6 @@ corresponding!(Ix1 U1, Ix2 U2, Ix3 U3, Ix4 U4);
 
 fn extent_of<T, I: ArrayDim>(array: &ArrayRef<T, I>) -> Vector<usize, I::Region> {
     Vector::from_fn(|axis| array.shape()[axis])
-}
-
-fn same_extent(to: &[usize], from: &[usize]) -> Result<()> {
-    (to == from).ok_or_else(|| Error::ExtentMismatch { from: from.into(), to: to.into() })
 }
 
 /// With the feature `ndarray`. An array may have any strides. One that is not in row-major order passes through a copy that is.

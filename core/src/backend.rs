@@ -145,7 +145,7 @@ impl Fence for Instant {
 /// A block is as long as was asked, aligned to [`MAX_ALIGNMENT`](crate::MAX_ALIGNMENT), where `reach` says, and
 /// valid until its owner is dropped.
 pub unsafe trait Memory: Send + Sync {
-    /// Allocates `bytes`, which is not zero. It may zero them if that is wanted and cheap.
+    /// Allocates `bytes`, which is not zero. If zeros are wanted, pageable memory gives them, and other memory may.
     fn allocate(&self, bytes: usize, wants_zeros: bool) -> Result<Block>;
 
     /// What can reach it.

@@ -1,4 +1,4 @@
-use crate::Fault;
+use crate::{Device, Fault};
 use std::fmt;
 
 /// The result of anything in guanaco that can fail.
@@ -25,8 +25,8 @@ pub enum Error {
     #[error("a cell is a buffer or a view of one element, and this has {len}")]
     NotACell { len: usize },
     /// Buffers that an algorithm goes through side by side differ in length.
-    #[error("buffers that are taken side by side have {first} and {other} elements")]
-    UnequalLengths { first: usize, other: usize },
+    #[error("{buffers} must be equally long, and have {first} and {other} elements")]
+    UnequalLengths { buffers: &'static str, first: usize, other: usize },
     /// The range of a histogram is empty, or has no finite width.
     #[error("cannot divide {low}..{high} into bins; the range must rise by a finite amount")]
     BadBins { low: f64, high: f64 },
@@ -106,6 +106,9 @@ pub enum Error {
     /// A linear system with the wrong shape or an entry that is not finite.
     #[error("invalid system: {0}")]
     InvalidSystem(String),
+    /// Matrices whose rows and columns do not make a product.
+    #[error("cannot multiply {} × {} by {} × {} into {} × {}", a[0], a[1], b[0], b[1], c[0], c[1])]
+    BadProduct { a: [usize; 2], b: [usize; 2], c: [usize; 2] },
     /// A matrix that is singular to working precision.
     #[error("the matrix is singular to working precision (reciprocal condition number {rcond:.1e})")]
     Singular { rcond: f64 },
@@ -117,6 +120,29 @@ pub enum Error {
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error {
+    /// Devices of one name may differ in their settings, which only `Debug` shows.
+    #[doc(hidden)]
+    #[cold]
+    pub fn wrong_device<D: Device>(buffer: &D, queue: &D) -> Self {
+        let names = [buffer.to_string(), queue.to_string()];
+        let [buffer, queue] =
+            if names[0] == names[1] { [buffer, queue].map(|it| format!("{it:?}")) } else { names };
+        Self::WrongDevice { buffer, queue }
+    }
+
+    /// [`KernelTooLarge`](Self::KernelTooLarge), unless what is needed is within the limit.
+    #[doc(hidden)]
+    pub fn unless_within(
+        kernel: &'static str,
+        resource: &'static str,
+        needed: usize,
+        limit: usize,
+    ) -> Result<()> {
+        if needed <= limit { Ok(()) } else { Err(Self::KernelTooLarge { kernel, resource, needed, limit }) }
     }
 }
 

@@ -144,7 +144,7 @@ pub struct Job<'a> {
     pub arguments: &'a [*mut [u8]],
     /// The widest vectors that may be used, in bits.
     pub vector_bits: u32,
-    /// Whether any of its blocks has.
+    /// Whether any of its blocks has failed.
     pub has_failed: &'a AtomicBool,
 }
 

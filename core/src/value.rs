@@ -1,7 +1,8 @@
 use crate::ir::Type;
 use crate::lanes::{Both, Flags, Leaves, Offsets, Sink, Supply, WIDTH};
+use crate::number::Same;
 use crate::{Kind, Primitive};
-use std::mem::{offset_of, transmute_copy};
+use std::mem::offset_of;
 
 /// What a kernel can hold in a variable or take by value: numbers, `bool`, `Complex`, [`Vector`](crate::Vector),
 /// field-less enums, and arrays, tuples (up to 8 fields), `Option`s and structs of those. A struct or an enum needs
@@ -91,7 +92,7 @@ pub trait Tuple: Value {
 pub unsafe fn same<A: Copy, B: Copy>(value: A) -> B {
     debug_assert!(size_of::<A>() == size_of::<B>());
     // SAFETY: the caller's promise.
-    unsafe { transmute_copy(&value) }
+    unsafe { Same { from: value }.to }
 }
 
 /// The members of [`Value`] for a type that is no tuple.

@@ -214,3 +214,11 @@ impl ToTokens for Barriers {
         tokens.extend(if *certain { quote!(true) } else { quote!((false #(| #calls.is_yes())*)) });
     }
 }
+
+/// An arm that is compiled only if its condition, where that is a constant, is as expected.
+pub fn unless_ruled_out(constant: Option<&TokenStream>, expected: bool, arm: TokenStream) -> TokenStream {
+    match constant {
+        Some(holds) => quote!(if const { ::core::matches!(#holds, #expected) } { #arm }),
+        None => arm,
+    }
+}

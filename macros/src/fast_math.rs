@@ -1,9 +1,9 @@
 //! The option `fast_math`. It renames each call that has a cheaper form, and changes nothing else.
 
-use crate::desugar::{macro_arguments, matches_arguments};
+use crate::desugar::visit_macro_arguments;
 use crate::parse::{Called, MethodKind, called, method_kind};
 use guanaco_core::intrinsic::FAST;
-use quote::{ToTokens, format_ident, quote};
+use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
@@ -60,15 +60,7 @@ impl VisitMut for Renamer {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        if call.path.is_ident("matches") {
-            if let Ok((mut value, pattern)) = matches_arguments(call) {
-                self.visit_expr_mut(&mut value);
-                call.tokens = quote!(#value, #pattern);
-            }
-        } else if let Ok(mut arguments) = macro_arguments(call) {
-            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            call.tokens = arguments.into_token_stream();
-        }
+        visit_macro_arguments(self, call);
     }
 
     /// An item inside a function is not part of its text.

@@ -78,7 +78,7 @@ pub fn zip<X: Readable, Y: Readable, T: Element, D: Device>(
     y: &Region<Y, D>,
     function: impl Function<(X, Y), T>,
 ) -> Result<()> {
-    same_length(x.len(), y.len())?;
+    same_length("the inputs", x.len(), y.len())?;
     fits(x.len(), out.len())?;
     queue.launch([out.len()], zip_each(out, x, y, function))
 }

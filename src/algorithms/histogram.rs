@@ -67,7 +67,8 @@ impl<X: Value, Y: Value, Z: Value, T: Real, M: Term<X, Y, Z, T>> Term<X, Y, Z, u
         let value: T = self.term.at(index, x, y, z);
         let (low, width) = (f64::of(self.low), f64::of(self.high) - f64::of(self.low));
         // Rounding may take a value just below the end up to it.
-        let bin = (((f64::of(value) - low) * self.bins as f64 / width) as usize).min(self.bins - 1);
+        let bin =
+            (((f64::of(value) - low) * self.bins as f64 / width) as usize).min(self.bins.saturating_sub(1));
         if value >= self.low && value < self.high { bin } else { self.bins }
     }
 }

@@ -65,8 +65,8 @@ impl<'a, T: Value, D: Device, X: Readable, Y: Readable, Z: Readable, M: Term<X, 
     type Term = M;
 
     fn columns(self) -> Result<Self> {
-        same_length(self.len(), self.y.len())?;
-        same_length(self.len(), self.z.len())?;
+        same_length("the inputs", self.len(), self.y.len())?;
+        same_length("the inputs", self.len(), self.z.len())?;
         Ok(self)
     }
 }
@@ -92,16 +92,12 @@ macro_rules! regions {
 
 regions!(Region<T, D>, Buffer<T, D>, BufferView<'_, T, D>, BufferViewMut<'_, T, D>, HostBuffer<T, D>);
 
-pub(super) fn same_length(first: usize, other: usize) -> Result<()> {
-    if first == other { Ok(()) } else { Err(Error::UnequalLengths { first, other }) }
+pub(super) fn same_length(buffers: &'static str, first: usize, other: usize) -> Result<()> {
+    if first == other { Ok(()) } else { Err(Error::UnequalLengths { buffers, first, other }) }
 }
 
 pub(super) fn same_device<D: Device>(queue: &Queue<D>, device: &D) -> Result<()> {
-    if device == queue.device() {
-        Ok(())
-    } else {
-        Err(Error::WrongDevice { buffer: device.to_string(), queue: queue.device().to_string() })
-    }
+    if device == queue.device() { Ok(()) } else { Err(Error::wrong_device(device, queue.device())) }
 }
 
 /// Whether an output has an element for each of the input's.

@@ -1,15 +1,16 @@
 //! Runs the steps: each lane on a thread of its own, and the first on the caller's.
 
-use super::frozen::{Runs, Stage, in_task};
+use super::frozen::in_task;
 use super::host_task::Lender;
 use super::planner::{Op, Outline, Place, Planned, Schedule, Tenure};
 use super::profile::Span;
+use super::record::{Runs, Stage};
 use super::replays::Replays;
-use crate::{AnyDevice, Device, DeviceKind, Error, Result};
+use crate::{AnyDevice, Device, Error, Result};
 use guanaco_core::backend::Address;
 use guanaco_core::direct::{Bytes, Channel, Spot, become_queue_thread, caught};
 use guanaco_core::lanes::WIDTH;
-use guanaco_core::{Line, lock};
+use guanaco_core::lock;
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -178,7 +179,7 @@ impl Run<'_> {
     fn watched(&self, number: usize, channel: &Channel, outcome: &mut Outcome) -> Result<()> {
         let step = self.outline.step(self.schedule, number);
         if self.is_traced {
-            Line::Err(format!("[{}] {step}", self.outline.graph)).print();
+            step.trace(&self.outline.graph);
         }
         let (began, before) = (Instant::now(), channel.mark()?);
         self.step(number, channel)?;
@@ -267,11 +268,7 @@ impl Run<'_> {
         if held.is_none() {
             let (device, gauge) = (&self.devices[planned.device], &self.gauges[planned.device]);
             // A CPU loads whole lane groups, which may reach past a window.
-            let margin = if device.properties().kind == DeviceKind::Cpu {
-                WIDTH * planned.window_element_bytes
-            } else {
-                0
-            };
+            let margin = if device.is_gpu() { 0 } else { WIDTH * planned.window_element_bytes };
             *held = Some(Arc::new(Bytes::new(device, planned.bytes + margin)?));
             gauge.peak.fetch_max(gauge.now.fetch_add(planned.bytes, Relaxed) + planned.bytes, Relaxed);
         }

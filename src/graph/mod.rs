@@ -13,6 +13,7 @@ mod plan;
 mod planner;
 mod prepare;
 mod profile;
+mod record;
 mod reductions;
 mod replays;
 mod state;

@@ -7,7 +7,6 @@ use super::step::HOST;
 use super::storage::{Channels, Storage};
 use super::{Action, Step};
 use crate::{AnyDevice, Result};
-use guanaco_core::Line;
 use std::time::Instant;
 
 /// Does the steps that depend on what earlier runs have left, and lists them.
@@ -29,7 +28,7 @@ impl Preparer<'_> {
         let (Frozen { graph, outline, stages, .. }, step) =
             (self.frozen, Step { device: device.to_string(), stream: 0, action });
         if self.frozen.is_traced {
-            Line::Err(format!("[{}] {step}", graph.name)).print();
+            step.trace(&graph.name);
         }
         let first_user =
             || outline.stages.iter().position(|stage| stage.uses.iter().any(|it| it.array == array));

@@ -1,7 +1,7 @@
 //! Which of a lane's steps a GPU can replay in one call, and what has been captured of them.
 
-use super::frozen::{Runs, Stage};
 use super::planner::{Op, Place, Schedule, Tenure};
+use super::record::{Runs, Stage};
 use guanaco_core::backend::{Address, Replay};
 use guanaco_core::direct::Channel;
 use std::collections::VecDeque;

@@ -111,3 +111,9 @@ impl Frozen {
         (0..self.schedule.steps.len()).map(|number| self.outline.step(&self.schedule, number))
     }
 }
+
+impl Step {
+    pub(super) fn trace(&self, graph: &str) {
+        guanaco_core::Line::Err(format!("[{graph}] {self}")).print();
+    }
+}

@@ -37,6 +37,7 @@ impl Double for Complex<f64> {
     }
 }
 
+#[doc(hidden)]
 #[device]
 pub trait Arithmetic: Element {
     const ZERO: Self;

@@ -136,7 +136,7 @@ impl Philox {
     /// A multiple of `T::epsilon() / 2` in `[0, 1)`. It takes one word, or two for an `f64`.
     #[inline]
     pub fn uniform<T: Real>(&mut self) -> T {
-        if size_of::<T>() == 8 {
+        if const { size_of::<T>() == 8 } {
             // The high 53 bits, in two parts, since AVX2 cannot convert 64-bit integers.
             let (low, high) = self.next_two();
             let steps =
@@ -153,7 +153,7 @@ impl Philox {
     /// Two independent normal numbers, of mean 0 and variance 1. They take two words, or four for `f64`s.
     #[inline]
     pub fn normal_pair<T: Real>(&mut self) -> (T, T) {
-        if size_of::<T>() == 8 {
+        if const { size_of::<T>() == 8 } {
             let [a, b, c, d] = self.next_block();
             let (first, second) = normals_of_64_bits(joined(a, b), joined(c, d));
             (T::of(first), T::of(second))

@@ -71,7 +71,7 @@ fn turns(g: u32) -> u32 {
     let casts = (history[g as usize % 3].unwrap_or(Right) as i32 + Only::One as i32) as u32;
     walker.steps
         + 10_000 * casts
-        + matches!(found, Some((step, Left)) if step > 0) as u32
+        + std::matches!(found, Some((step, Left)) if step > 0) as u32
         + 2 * (history == [None, None, Some(Ahead)]) as u32
 }
 

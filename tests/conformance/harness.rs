@@ -3,8 +3,7 @@
 use crate::tested_device::Tested;
 use guanaco::prelude::*;
 use guanaco::{Error, Fault, InstructionSet, Result};
-use std::io::Write;
-use std::sync::Mutex;
+use guanaco_test_helpers::skip;
 
 pub type TestQueue = Queue<Tested>;
 
@@ -70,18 +69,6 @@ fn one_of_each_model(accelerator: &str) -> Result<Vec<Tested>> {
         }
     }
     Ok(devices.into_iter().map(Tested::plain).collect())
-}
-
-pub fn skip(device: &'static str, reason: &str) {
-    static SAID: Mutex<Vec<&str>> = Mutex::new(Vec::new());
-    let required = std::env::var("GUANACO_REQUIRE").unwrap_or_default();
-    assert!(!required.contains(device), "GUANACO_REQUIRE asks for {device}: {reason}");
-    let mut said = SAID.lock().unwrap();
-    if !said.contains(&device) {
-        said.push(device);
-        // Not `eprintln!`, which the test runner hides when a test passes.
-        let _ = writeln!(std::io::stderr(), "\nSKIPPING every `::{device}` test: {reason}");
-    }
 }
 
 /// The fault of a launch, which a device may report at once or at the next wait.

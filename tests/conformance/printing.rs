@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use guanaco::prelude::*;
-use guanaco::{Cause, DeviceKind, Result};
+use guanaco::{Cause, Result};
 use std::ops::Add;
 use std::process::Command;
 
@@ -107,7 +107,7 @@ fn what_does_not_fit_is_counted(queue: &TestQueue) -> Result<()> {
         Queue::new(queue.device())?.launch(blocks_of(1, 1), flood(1))
     };
     let Some((lines, error)) = printed(queue, work)? else { return Ok(()) };
-    if queue.device().properties().kind == DeviceKind::Gpu {
+    if queue.device().is_gpu() {
         assert_eq!(lines.len(), 8192 + 1);
         assert!(error.starts_with("guanaco: 8 printed lines were dropped"), "{error}");
     } else {

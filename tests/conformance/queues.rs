@@ -92,6 +92,9 @@ fn a_buffer_of_another_device_is_refused(queue: &TestQueue) -> Result<()> {
     let refusal = Some(Error::WrongDevice { buffer: name.into(), queue: queue.device().to_string() });
     assert_eq!(queue.launch(blocks_of(1, 2), slowly_add(&mut foreign, &own, 1)).err(), refusal);
     assert_eq!(queue.fill(&mut foreign, 1).err(), refusal);
+    let (plain, strict) = (Checked::open(0)?, Checked::open(0)?.reporting_overflow());
+    let alike = Queue::new(&strict)?.fill(&mut Queue::new(&plain)?.zeros(2)?, 1);
+    assert!(matches!(alike, Err(Error::WrongDevice { buffer, queue }) if buffer != queue));
     Ok(())
 }
 

@@ -66,7 +66,7 @@ fn the_last_batch_copies_only_its_own_elements() -> Result<()> {
 #[test]
 fn a_large_job_passes_through_a_small_limit() -> Result<()> {
     // A GPU's windows are then large enough to go through pinned memory on several threads.
-    let (n, mut graph) = (if is_gpu(&pair()?.0) { 30_000_001 } else { 100_001 }, Graph::new("s0"));
+    let (n, mut graph) = (if pair()?.0.is_gpu() { 30_000_001 } else { 100_001 }, Graph::new("s0"));
     let (input, out) =
         (graph.input("in", (0..n as u32).collect(), Upload::EveryRun), output(&mut graph, "out", n));
     graph.task("t0", move |t| t.launch([n], scaled(&mut t.get(out), &t.get(input), 2, 1))).element_wise();

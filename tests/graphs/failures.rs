@@ -161,3 +161,23 @@ fn state_that_a_failure_spoils_is_never_used() -> Result<()> {
     assert_eq!(plan.download(state)?, [8, 9]);
     Ok(())
 }
+
+#[test]
+fn a_launch_that_was_kept_from_another_graph_is_refused() {
+    static KEPT: std::sync::Mutex<Option<guanaco::graph::Launch>> = std::sync::Mutex::new(None);
+    #[kernel]
+    fn ones<A: Acc>(acc: &A, out: &mut [u32]) {
+        out[acc.global_idx()] = 1;
+    }
+    let (mut long, mut short) = (Graph::new("s0"), Graph::new("s1"));
+    let array = long.array("long", 1024);
+    long.task("t0", move |t| {
+        let launch = || t.launch(WorkDiv::new([4], [256], [1]), ones(&mut t.get(array)));
+        *KEPT.lock().unwrap() = Some(launch()?);
+        launch()
+    });
+    long.freeze().unwrap();
+    short.array::<u32>("short", 1);
+    short.task("t0", |_| Ok(KEPT.lock().unwrap().take().unwrap()));
+    assert!(short.freeze().is_err_and(|error| error.to_string().contains("a launch that it has just made")));
+}

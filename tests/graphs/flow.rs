@@ -99,7 +99,7 @@ fn mirror<A: Acc>(acc: &A, out: &mut [u32], input: &[u32]) {
 /// A replayed kernel may start before the one ahead of it ends, whose far blocks it reads from.
 #[test]
 fn each_link_of_a_chain_sees_all_of_the_one_before() -> Result<()> {
-    let (n, mut graph) = (if is_gpu(&pair()?.0) { 60_000 } else { 600 }, Graph::new("s0"));
+    let (n, mut graph) = (if pair()?.0.is_gpu() { 60_000 } else { 600 }, Graph::new("s0"));
     let mut expected = Vec::from_iter(0..n as u32);
     let (a, b) = (graph.input("a", expected.clone(), Upload::FirstRun), graph.array("b", n));
     for (number, (to, from)) in [(b, a), (a, b)].into_iter().cycle().take(20).enumerate() {

@@ -3,12 +3,12 @@ use guanaco::graph::{Action, Array, Plan, Task};
 use guanaco::prelude::*;
 use std::process::{Command, Output};
 
-pub use crate::gpus::{gpu, is_gpu};
+pub use crate::gpus::gpu;
 
 /// The default device, and another.
 pub fn pair() -> Result<(AnyDevice, AnyDevice)> {
     let usual = guanaco::default_device()?;
-    let other = gpu().filter(|_| !is_gpu(&usual)).map_or_else(|| "threaded:1/2".parse(), Ok)?;
+    let other = gpu().filter(|_| !usual.is_gpu()).map_or_else(|| "threaded:1/2".parse(), Ok)?;
     Ok((usual, other))
 }
 

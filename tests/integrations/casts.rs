@@ -31,3 +31,12 @@ fn a_cast_that_cuts_an_element_or_is_misaligned_is_refused() -> Result<()> {
     );
     Ok(())
 }
+
+/// A batch's window is cut in the array's elements, and the kernel would index it in others.
+#[test]
+fn a_graph_does_not_batch_a_cast_array() {
+    let mut graph = Graph::new("s0");
+    let pairs = graph.input("pairs", vec![[1.0f32; 2]; 500], Upload::EveryRun);
+    graph.task("t0", move |t| t.launch([1000], double(&mut t.get(pairs).cast_mut::<f32>()?))).batches_of(64);
+    assert!(graph.freeze().is_err_and(|error| error.to_string().contains("cannot run in batches")));
+}

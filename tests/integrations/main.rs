@@ -7,16 +7,7 @@ mod profilers;
 mod with_cudarc;
 
 use guanaco::prelude::*;
-use std::fmt::Display;
-use std::io::Write;
-
-/// Says that something is missing, and fails if `GUANACO_REQUIRE` asks for it.
-fn skip(name: &str, reason: &dyn Display) {
-    let required = std::env::var("GUANACO_REQUIRE").unwrap_or_default();
-    assert!(!required.contains(name), "GUANACO_REQUIRE asks for {name}: {reason}");
-    // Not `eprintln!`, which the test runner hides when a test passes.
-    let _ = writeln!(std::io::stderr(), "SKIPPING {name}: {reason}");
-}
+use guanaco_test_helpers::skip;
 
 fn cuda() -> Option<AnyDevice> {
     "cuda".parse().inspect_err(|error| skip("cuda", error)).ok()

@@ -19,11 +19,7 @@ pub fn most_blocks(threads: usize) -> usize {
 
 pub fn check(kernel: &'static str, extents: &Extents) -> Result<()> {
     let (needed, limit) = (extents.count(Level::Blocks), most_blocks(extents.count(Level::Threads)));
-    if needed > limit {
-        Err(Error::KernelTooLarge { kernel, resource: "blocks at once", needed, limit })
-    } else {
-        Ok(())
-    }
+    Error::unless_within(kernel, "blocks at once", needed, limit)
 }
 
 thread_local! {

@@ -63,7 +63,7 @@ pub struct HostMemory {
 
 // SAFETY: it owns plain bytes.
 unsafe impl Send for HostMemory {}
-// SAFETY: `Buffer` lends the bytes by Rust's rules.
+// SAFETY: `&self` gives only the address and the length.
 unsafe impl Sync for HostMemory {}
 
 impl HostMemory {

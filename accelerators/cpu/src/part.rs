@@ -1,7 +1,7 @@
 //! A share of the cores, with a pool of its own.
 
 use guanaco_core::{Error, Properties, Result, lock};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::Mutex;
 
 /// Each part has a thread at least, which lives as long as the process.

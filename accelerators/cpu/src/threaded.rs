@@ -2,10 +2,10 @@ use crate::lanes::take_has_fenced;
 use crate::part::Part;
 use crate::stream::{RunBlocks, Schedule};
 use guanaco_core::backend::is_queue_thread;
-use guanaco_core::{Error, Result};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use guanaco_core::{Error, Result, lock};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 crate::host::device! {
     /// Every core: as [`Serial`](crate::Serial), with the blocks spread over rayon's current pool. Non-blocking
@@ -41,7 +41,7 @@ impl Schedule for Threaded {
         let own_pool =
             self.part.map(|part| Some(&part.pool)).or_else(|| is_queue_thread().then(|| FOR_QUEUES.as_ref()));
         let threads = |pool: Option<&ThreadPool>| pool.map_or(1, ThreadPool::current_num_threads);
-        let workers = own_pool.map_or_else(rayon::current_num_threads, threads).min(blocks);
+        let workers = own_pool.map_or_else(rayon_core::current_num_threads, threads).min(blocks);
         if workers == 1 {
             return run(0..blocks);
         }
@@ -64,7 +64,7 @@ impl Schedule for Threaded {
                     && let Err(error) = run(first..end)
                 {
                     next.store(blocks, Relaxed);
-                    let mut earliest = earliest_error.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut earliest = lock(&earliest_error);
                     if earliest.as_ref().is_none_or(|(other, _)| first < *other) {
                         *earliest = Some((first, error));
                     }
@@ -73,17 +73,14 @@ impl Schedule for Threaded {
         };
         match own_pool.flatten() {
             Some(pool) => pool.in_place_scope(|scope| together(scope, workers, &work)),
-            None => rayon::in_place_scope(|scope| together(scope, workers, &work)),
+            None => rayon_core::in_place_scope(|scope| together(scope, workers, &work)),
         }
-        earliest_error
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .map_or(Ok(()), |(_, error)| Err(error))
+        lock(&earliest_error).take().map_or(Ok(()), |(_, error)| Err(error))
     }
 }
 
 /// The caller is one of the workers, so that work starts before a sleeping pool wakes.
-fn together<'a>(scope: &rayon::Scope<'a>, workers: usize, work: &'a (dyn Fn() + Sync)) {
+fn together<'a>(scope: &rayon_core::Scope<'a>, workers: usize, work: &'a (dyn Fn() + Sync)) {
     (1..workers).for_each(|_| scope.spawn(|_| work()));
     work();
 }

@@ -4,9 +4,8 @@ use guanaco_core::Result;
 use guanaco_gpu::Compilations;
 use std::ffi::CStr;
 
-const MISSING: &str = "the NVIDIA driver is here, but NVRTC, its compiler, is not. Install it with \
-    `pip install --no-deps --target DIR nvidia-cuda-nvrtc-cu12` and add DIR/nvidia/cuda_nvrtc/lib to \
-    LD_LIBRARY_PATH, or install the CUDA toolkit";
+/// The folder of pip's package that has the library, and the variable that leads the system to it.
+const SEARCHED: (&str, &str) = if cfg!(windows) { ("bin", "PATH") } else { ("lib", "LD_LIBRARY_PATH") };
 
 /// NVRTC, set for one architecture. It needs no GPU.
 pub struct Compiler {
@@ -21,7 +20,12 @@ impl Compiler {
     pub fn new(capability: i32) -> Result<Self, String> {
         // SAFETY: loading NVRTC runs no code that needs anything of us.
         if !unsafe { sys::is_culib_present() } {
-            return Err(MISSING.into());
+            let (folder, variable) = SEARCHED;
+            return Err(format!(
+                "the NVIDIA driver is here, but NVRTC, its compiler, is not. Install it with \
+                `pip install --no-deps --target DIR nvidia-cuda-nvrtc-cu12` and add DIR/nvidia/cuda_nvrtc/{folder} to \
+                {variable}, or install the CUDA toolkit"
+            ));
         }
         let supported = supported_architectures().map_err(|error| error.to_string())?;
         let architecture = supported.into_iter().filter(|&supported| supported <= capability).max();

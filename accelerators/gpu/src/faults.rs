@@ -15,6 +15,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
 /// The most primitives in the message of a fault.
 pub const MOST_VALUES: usize = 256;
 
+const _: () = assert!(MAX_DIMS == 4 && MOST_VALUES == 256, "the C++ below has these lengths");
+
 /// The C++ side. `state[0]` is the claim, `state[1]` the last launch to fault, and `state[2]` the grid's barrier. It has
 /// no fence, beside which NVIDIA's assembler has every atomic of the kernel wait for its answer.
 pub const CPP: &str = "\

@@ -16,6 +16,7 @@ mod log;
 mod memory;
 mod raw_stream;
 mod stream;
+mod variants;
 
 pub use compilations::Compilations;
 pub use cpp::{Dialect, entry_point};

@@ -1,13 +1,12 @@
 use crate::capture::Captured;
 use crate::faults::Faults;
-use crate::kernels::within_limit;
 use crate::log::Log;
 use crate::raw_stream::RawStream;
 use crate::{Driver, Gpu, Graphs, Grid, Launch, Selected};
 use guanaco_core::arguments::{Argument, USUAL_WORDS};
 use guanaco_core::backend::{Address, Copies, Cuboid, Fence, Offload, Replay, Rows, Stream};
 use guanaco_core::kernel::Products;
-use guanaco_core::{Extents, Level, Result};
+use guanaco_core::{Error, Extents, Level, Result};
 use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -89,7 +88,7 @@ impl<D: Driver> Stream for GpuStream<D> {
         let kernel = self.device.select(code, launch)?;
         if extents.is_cooperative {
             let limit = self.device.resident_blocks(&kernel, extents)?;
-            within_limit(code, "blocks at once", extents.count(Level::Blocks), limit)?;
+            Error::unless_within(code.name, "blocks at once", extents.count(Level::Blocks), limit)?;
         }
         // SAFETY: the trait's contract, and it was selected for this launch.
         let mut enqueue = |log| unsafe { self.enqueue(&kernel, launch, extents, log) };

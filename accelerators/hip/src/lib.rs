@@ -2,6 +2,9 @@
 
 #![cfg(feature = "rocm")]
 
+#[cfg(not(target_os = "linux"))]
+compile_error!("guanaco's feature `hip` needs Linux");
+
 mod call;
 mod device;
 mod driver;

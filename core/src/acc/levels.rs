@@ -1,6 +1,7 @@
 //! The hierarchy of a launch, as types.
 
 use crate::lanes::shape::{self, Shape};
+use sealed::Sealed;
 
 /// One step of the hierarchy below the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,11 +15,11 @@ pub enum Level {
 }
 
 /// What an index or an extent is taken within: [`Grid`], [`Block`] or [`Thread`].
-pub trait Origin {}
+pub trait Origin: Sealed {}
 
 /// What an index or an extent within `O` is counted in: [`Blocks`], [`Threads`] or [`Elems`].
 #[diagnostic::on_unimplemented(message = "`{O}` is not made of `{Self}`")]
-pub trait UnitOf<O: Origin> {
+pub trait UnitOf<O: Origin>: Sealed {
     /// The steps from the origin down to the unit.
     #[doc(hidden)]
     const LEVELS: &[Level];
@@ -39,6 +40,18 @@ pub enum Blocks {}
 pub enum Threads {}
 /// Counts elements.
 pub enum Elems {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+impl Sealed for Grid {}
+impl Sealed for Block {}
+impl Sealed for Thread {}
+impl Sealed for Blocks {}
+impl Sealed for Threads {}
+impl Sealed for Elems {}
+impl Sealed for System {}
 
 impl Origin for Grid {}
 impl Origin for Block {}
@@ -73,7 +86,7 @@ pub enum Reach {
 
 /// Which threads an atomic or a fence holds among: those of a [`Block`], the [`Grid`] or the [`System`].
 #[diagnostic::on_unimplemented(message = "a scope is `Block`, `Grid` or `System`")]
-pub trait MemoryScope {
+pub trait MemoryScope: Sealed {
     #[doc(hidden)]
     const REACH: Reach;
 }

@@ -77,7 +77,8 @@ pub trait Acc<I: Index = usize>: WarpOps<I> + BlockOps<I> + AtomicOps<I> + 'stat
     /// often it is reached. Bind it with `let`, then index it or lend it to a helper; it cannot be copied.
     fn shared<T: Element, const N: usize>(&self) -> [T; N];
 
-    /// How many bytes of a thread's variables fit in registers: 128 with AVX-512, 32 with AVX2, and 1024 on a GPU. It is a
+    /// How many bytes of a thread's variables fit in registers: 1024 on a GPU, 32 with AVX2 or NEON, 16 with SSE2, and 128
+    /// with AVX-512, on `Checked` and in a debug build. It is a
     /// constant when the kernel is compiled, so a branch on it that picks the size of a register tile costs nothing.
     fn register_bytes(&self) -> I;
 

@@ -32,6 +32,7 @@ impl<T: Element> Shared<T> {
     }
 
     /// The length in a block of this many threads, or `usize::MAX` if it is more.
+    #[doc(hidden)]
     #[inline]
     pub fn len_with(self, threads: usize) -> usize {
         self.per_thread.saturating_mul(threads).saturating_add(self.for_block)

@@ -22,7 +22,7 @@ impl<D: Device> Handle<D> {
     #[inline]
     pub fn place_on(&self, device: &D) -> Result<&Place> {
         if self.device != *device {
-            return Err(Error::WrongDevice { buffer: self.device.to_string(), queue: device.to_string() });
+            return Err(Error::wrong_device(&self.device, device));
         }
         Ok(&self.place)
     }
@@ -69,11 +69,6 @@ impl<T, D: Device, N: Dim> Region<T, D, N> {
     /// The elements from one position to the next along each axis. The last is 1.
     pub fn strides(&self) -> Vector<usize, N> {
         *Self::unpadded(&self.layout().frame.strides)
-    }
-
-    /// Whether there is no gap between its first element and its last.
-    pub fn is_contiguous(&self) -> bool {
-        self.layout().is_contiguous()
     }
 
     /// The device whose kernels can take it.

@@ -20,7 +20,7 @@ pub fn placeholder<'a, T, D: Device>(
     number: usize,
     len: usize,
 ) -> Result<BufferViewMut<'a, T, D>> {
-    let place = Place::new(Allocation::placeholder(number), Layout::new([1, 1, 1, len], size_of::<T>(), 1)?);
+    let place = Place::new(Allocation::placeholder(number), Layout::row::<T>(len)?);
     Ok(BufferViewMut::new(Handle { place, device: device.clone() }))
 }
 
@@ -35,6 +35,11 @@ pub struct Slice {
 }
 
 impl Slice {
+    /// The size of an element, which a cast may have changed.
+    pub fn element_bytes(&self) -> usize {
+        self.layout.frame.element_bytes
+    }
+
     /// Whether one kernel cannot take both.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         self.placeholder == other.placeholder

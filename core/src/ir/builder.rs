@@ -1,8 +1,9 @@
-//! The builder's untyped half: it appends statements and nests them.
+//! The builder's untyped half: it appends values and keeps variables.
 
-use super::{Expr, Label, MemoryId, Program, Stmt, Type, ValueId, VariableId, Word};
+use super::control::Open;
+use super::{Expr, MemoryId, Program, Stmt, Type, ValueId, VariableId, Word};
 use crate::intrinsic::Op;
-use crate::{Kind, Level, Site};
+use crate::{Kind, Site};
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
 
@@ -16,20 +17,12 @@ pub struct Builder {
     pub(super) within: HashSet<ValueId>,
     /// The value that each variable is known to hold. Reading one value twice lets a test on the first read
     /// bound the second.
-    known: HashMap<VariableId, ValueId>,
+    pub(super) known: HashMap<VariableId, ValueId>,
     /// A variable that is a pair is two, so that what is known of one field does not depend on the others.
     halves: HashMap<VariableId, [VariableId; 2]>,
-    open: Vec<Open>,
-    labels: usize,
+    pub(super) open: Vec<Open>,
+    pub(super) labels: usize,
     site: Option<&'static Site>,
-}
-
-/// A construct whose end has not come, with the state outside it.
-struct Open {
-    stmt: Stmt,
-    body: Vec<Stmt>,
-    known: HashMap<VariableId, ValueId>,
-    in_else: bool,
 }
 
 impl Builder {
@@ -89,7 +82,7 @@ impl Builder {
     pub(super) fn assemble(
         &mut self,
         ty: &Type,
-        leaf: &mut impl FnMut(&mut Self, Kind) -> ValueId,
+        leaf: &mut dyn FnMut(&mut Self, Kind) -> ValueId,
     ) -> ValueId {
         let parts = match ty {
             Type::Scalar(kind) => return leaf(self, *kind),
@@ -117,45 +110,18 @@ impl Builder {
         self.part(pair, Some(half), ty, Expr::Half(pair, half))
     }
 
+    /// The field that has `before` before it.
+    pub(super) fn nth(&mut self, fields: ValueId, before: usize) -> ValueId {
+        let rest = (0..before).fold(fields, |fields, _| self.half(fields, 1));
+        self.half(rest, 0)
+    }
+
     /// `fields`, with `value` as the one that has `before` before it.
     pub(super) fn replaced(&mut self, fields: ValueId, before: usize, value: ValueId) -> ValueId {
         let (head, tail) = (self.half(fields, 0), self.half(fields, 1));
         let halves =
             if before == 0 { vec![value, tail] } else { vec![head, self.replaced(tail, before - 1, value)] };
         self.define(self.program.values[fields.0].0.clone(), Expr::Aggregate(halves))
-    }
-
-    /// An index or an extent on one axis, through these levels.
-    pub(super) fn geometry(&mut self, levels: &[Level], axis: usize, is_index: bool) -> ValueId {
-        let mut total = None;
-        for &level in levels {
-            let extent = self.scalar(Kind::U64, Expr::Extent(level, axis));
-            let scaled = total.map(|total| self.scalar(Kind::U64, Expr::Apply(Op::mul, vec![total, extent])));
-            total = match (is_index, scaled) {
-                (false, _) => scaled.or(Some(extent)),
-                (true, _) if level == Level::Elems => scaled,
-                (true, None) => Some(self.scalar(Kind::U64, Expr::Position(level, axis))),
-                (true, Some(scaled)) => {
-                    let position = self.scalar(Kind::U64, Expr::Position(level, axis));
-                    Some(self.scalar(Kind::U64, Expr::Apply(Op::add, vec![scaled, position])))
-                }
-            };
-        }
-        total.unwrap_or_else(|| self.size(0))
-    }
-
-    /// The same over all axes, as one number.
-    pub(super) fn linear_geometry(&mut self, levels: &[Level], is_index: bool) -> ValueId {
-        let mut total = self.geometry(levels, 0, is_index);
-        for axis in 1..self.program.dims {
-            let extent = self.geometry(levels, axis, false);
-            total = self.scalar(Kind::U64, Expr::Apply(Op::mul, vec![total, extent]));
-            if is_index {
-                let index = self.geometry(levels, axis, true);
-                total = self.scalar(Kind::U64, Expr::Apply(Op::add, vec![total, index]));
-            }
-        }
-        total
     }
 
     /// The primitives of a value, in order.
@@ -175,36 +141,7 @@ impl Builder {
         primitives
     }
 
-    /// Sets the statements so far aside. What comes next reads none of the variables outside it.
-    pub(super) fn begin_guarded(&mut self) -> Vec<Stmt> {
-        std::mem::take(&mut self.program.body)
-    }
-
-    pub(super) fn end_guarded(
-        &mut self,
-        outside: Vec<Stmt>,
-        guards: &[(ValueId, bool)],
-        result: ValueId,
-    ) -> ValueId {
-        let mut inside = std::mem::replace(&mut self.program.body, outside);
-        if inside.iter().all(|stmt| matches!(stmt, Stmt::Let(_))) {
-            self.program.body.append(&mut inside);
-            return result;
-        }
-        let ty = self.program.values[result.0].0.clone();
-        let variable = self.whole_variable(ty.clone());
-        let zero = self.define(ty, Expr::Zeroed);
-        self.push(Stmt::Write { variable, element: None, value: zero });
-        inside.push(Stmt::Write { variable, element: None, value: result });
-        for &(condition, expected) in guards {
-            let (then, otherwise) = if expected { (inside, Vec::new()) } else { (Vec::new(), inside) };
-            inside = vec![Stmt::If { condition, then, otherwise }];
-        }
-        self.program.body.append(&mut inside);
-        self.current(variable)
-    }
-
-    fn whole_variable(&mut self, ty: Type) -> VariableId {
+    pub(super) fn whole_variable(&mut self, ty: Type) -> VariableId {
         self.program.variables.push(ty);
         VariableId(self.program.variables.len() - 1)
     }
@@ -246,76 +183,5 @@ impl Builder {
             None => self.known.insert(variable, value),
             Some(_) => self.known.remove(&variable),
         };
-    }
-
-    fn begin(&mut self, stmt: Stmt) {
-        let body = std::mem::take(&mut self.program.body);
-        self.open.push(Open { stmt, body, known: self.known.clone(), in_else: false });
-    }
-
-    fn new_label(&mut self) -> Label {
-        self.labels += 1;
-        Label(self.labels)
-    }
-
-    pub(super) fn begin_branch(&mut self, condition: ValueId) {
-        self.begin(Stmt::If { condition, then: Vec::new(), otherwise: Vec::new() });
-    }
-
-    /// Ends the first arm of an `if`, and starts the second.
-    pub fn begin_else(&mut self) {
-        let Some(Open { stmt: Stmt::If { then, .. }, known, in_else, .. }) = self.open.last_mut() else {
-            unreachable!("the macro pairs each `else` with an `if`")
-        };
-        (*then, *in_else) = (std::mem::take(&mut self.program.body), true);
-        self.known.clone_from(known);
-    }
-
-    /// Starts a loop.
-    pub fn begin_loop(&mut self) -> Label {
-        let label = self.new_label();
-        self.begin(Stmt::Loop(label, Vec::new()));
-        self.known.clear();
-        label
-    }
-
-    /// Starts a block that can be left early.
-    pub fn begin_block(&mut self) -> Label {
-        let label = self.new_label();
-        self.begin(Stmt::Block(label, Vec::new()));
-        label
-    }
-
-    /// Ends the innermost construct.
-    pub fn end(&mut self) {
-        let Open { mut stmt, body, known, in_else } = self.open.pop().expect("the macro balances its calls");
-        let inner = std::mem::replace(&mut self.program.body, body);
-        match &mut stmt {
-            Stmt::If { otherwise, .. } if in_else => *otherwise = inner,
-            Stmt::If { then: body, .. } | Stmt::Loop(_, body) | Stmt::Block(_, body) => *body = inner,
-            _ => unreachable!("only constructs are opened"),
-        }
-        self.known = known;
-        stmt.walk(&mut |stmt| {
-            if let Stmt::Write { variable, .. } = stmt {
-                self.known.remove(variable);
-            }
-        });
-        self.push(stmt);
-    }
-
-    /// Leaves a loop or a block.
-    pub fn leave(&mut self, label: Label) {
-        self.push(Stmt::Break(label));
-    }
-
-    /// Ends the thread.
-    pub fn exit(&mut self) {
-        self.push(Stmt::Return);
-    }
-
-    /// Waits for the block.
-    pub fn barrier(&mut self) {
-        self.push(Stmt::Barrier);
     }
 }

@@ -6,8 +6,8 @@ use super::typed::sym;
 use super::{Builder, Expr, MemoryId, Slice, Space, Stmt, Sym, ValueId};
 use crate::field::Field;
 use crate::intrinsic::Op;
-use crate::lanes::{Leaves, Offsets};
-use crate::{Index, Indexed, Kind, Primitive, Site, Value};
+use crate::lanes::each_leaf;
+use crate::{Index, Indexed, Kind, Site, Value};
 use std::marker::PhantomData;
 
 /// Where a `T` is in a memory, in multiples of its alignment. It has been checked.
@@ -16,15 +16,9 @@ pub struct Cursor<T>(pub(super) MemoryId, pub(super) ValueId, pub(super) Phantom
 
 /// The offset and the size of each primitive of a `T`, in bytes.
 pub(super) fn leaves<T: Value>() -> Vec<(usize, usize)> {
-    struct Collect(Vec<(usize, usize)>);
-    impl Leaves for Collect {
-        fn leaf<P: Primitive>(&mut self, at: Offsets) {
-            self.0.push((at.value, size_of::<P>()));
-        }
-    }
-    let mut leaves = Collect(Vec::new());
-    T::leaves(Offsets::default(), &mut leaves);
-    leaves.0
+    let mut leaves = Vec::new();
+    each_leaf::<T>(|offset, size| leaves.push((offset, size)));
+    leaves
 }
 
 fn leaf_offsets<T: Value>() -> impl Iterator<Item = usize> {
@@ -43,17 +37,20 @@ impl Builder {
         offset
     }
 
+    #[inline(never)]
     pub fn at<T, I: Index>(&mut self, slice: Slice<T>, index: Sym<I>, site: &Site) -> Cursor<T> {
         let position =
             if self.within.contains(&index.0) { index.0 } else { self.checked(index, slice.1.0, site) };
         Cursor(slice.0, self.scaled(position, size_of::<T>() / align_of::<T>(), 0), PhantomData)
     }
 
+    #[inline(never)]
     pub fn at_field<const KEY: u64, T: Field<KEY>>(&mut self, whole: Cursor<T>) -> Cursor<T::Type> {
         let unit = align_of::<T::Type>();
         Cursor(whole.0, self.scaled(whole.1, align_of::<T>() / unit, T::OFFSET / unit), PhantomData)
     }
 
+    #[inline(never)]
     pub fn at_element<T: Indexed, I: Index>(
         &mut self,
         array: Cursor<T>,
@@ -74,6 +71,7 @@ impl Builder {
         )
     }
 
+    #[inline(never)]
     pub fn load<T: Value>(&mut self, from: Cursor<T>) -> Sym<T> {
         let mut offsets = leaf_offsets::<T>();
         sym(self.assemble(&T::ir_type(), &mut |builder, kind| {
@@ -83,6 +81,7 @@ impl Builder {
     }
 
     /// Leaves alone each primitive that has the same bits in `unless`.
+    #[inline(never)]
     pub fn store<T: Value>(&mut self, to: Cursor<T>, value: Sym<T>, unless: Option<Sym<T>>) {
         // rustc has checked that such a store is never reached.
         if self.program.memories[to.0.0].space == Space::ReadOnly {

@@ -80,6 +80,7 @@ impl Builder {
     }
 
     /// The array that the function `Owner` declares in place `nth`.
+    #[inline(never)]
     pub fn shared<Owner: 'static, T: Element, const N: usize>(&mut self, nth: usize) -> Slice<T> {
         let key = (TypeId::of::<Owner>(), nth);
         let memory = self
@@ -92,6 +93,7 @@ impl Builder {
     }
 
     /// The array of a `Shared` parameter. A launch checks that its length does not overflow.
+    #[inline(never)]
     pub fn sized_at_launch<Owner, T: Element>(&mut self, _: usize, size: Sym<Shared<T>>) -> Slice<T> {
         let [for_block, per_thread] = self.primitives(size.0)[..] else {
             unreachable!("a size is two numbers")
@@ -108,6 +110,7 @@ impl Builder {
     }
 
     /// Equal tables are one memory, however often a helper that names one is inlined.
+    #[inline(never)]
     pub fn table<T: Readable>(&mut self, elements: &[T]) -> Slice<T> {
         let (leaves, mut bytes, mut bits) = (leaves::<T>(), vec![0; size_of_val(elements)], Words::new());
         elements.iter().for_each(|element| element.append_to(&mut bits));
@@ -125,6 +128,7 @@ impl Builder {
         Slice(memory, self.constant(elements.len()), PhantomData)
     }
 
+    #[inline(never)]
     pub fn check_within<S: Start, I: Index>(
         &mut self,
         _: Sym<S>,
@@ -138,6 +142,7 @@ impl Builder {
     }
 
     /// A sub-slice lies within its memory, so what is within it needs no second check.
+    #[inline(never)]
     pub fn offset<S: Start, I: Index>(&mut self, start: Sym<S>, index: Sym<I>) -> Sym<S::Position<I>> {
         if !S::IS_PART {
             return sym(index.0);
@@ -148,6 +153,7 @@ impl Builder {
         sym(position)
     }
 
+    #[inline(never)]
     pub fn later_start<S: Start>(&mut self, start: Sym<S>, skipped: Sym<usize>) -> Sym<usize> {
         if S::IS_PART { self.typed(Expr::Apply(Op::add, vec![start.0, skipped.0])) } else { skipped }
     }

@@ -2,7 +2,9 @@
 //! inlined and every check spelled out.
 
 mod builder;
+mod control;
 mod cursor;
+mod geometry;
 mod memory;
 mod reports;
 mod together;

@@ -74,6 +74,7 @@ impl Builder {
         self.test(Op::ne, value, constant)
     }
 
+    #[inline(never)]
     pub fn require<T: Value>(
         &mut self,
         holds: Sym<bool>,
@@ -86,6 +87,7 @@ impl Builder {
         self.push(Stmt::Check { id, holds: holds.0 });
     }
 
+    #[inline(never)]
     pub fn print<T: Value>(&mut self, values: Sym<T>, line: fn(T) -> Line) {
         let report = self.report(values, line);
         self.program.prints.push(report);

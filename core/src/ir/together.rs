@@ -15,6 +15,7 @@ fn is_foldable<T: Value>() -> bool {
 }
 
 impl Builder {
+    #[inline(never)]
     pub fn atomic<S: MemoryScope, T: Number>(
         &mut self,
         update: Update,
@@ -26,6 +27,7 @@ impl Builder {
         self.typed(Expr::Atomic { update, reach: S::REACH, memory, index, operands })
     }
 
+    #[inline(never)]
     pub fn fence<S: MemoryScope>(&mut self) {
         self.push(Stmt::Fence(S::REACH));
     }
@@ -38,6 +40,7 @@ impl Builder {
         self.typed(Expr::IsWholeWarp)
     }
 
+    #[inline(never)]
     pub fn shuffle<T: Value>(
         &mut self,
         shuffle: Shuffle,
@@ -53,10 +56,12 @@ impl Builder {
     }
 
     /// Whether [`fold`](Self::fold) serves.
+    #[inline(never)]
     pub fn can_fold<T: Value>(&mut self, _: Sym<T>) -> Sym<bool> {
         if is_foldable::<T>() { self.is_whole_warp() } else { self.constant(false) }
     }
 
+    #[inline(never)]
     pub fn fold<T: Value>(&mut self, op: Op, value: Sym<T>) -> Sym<T> {
         if is_foldable::<T>() { self.typed(Expr::Fold(op, value.0)) } else { value }
     }
@@ -74,6 +79,7 @@ impl Builder {
         self.zeroed()
     }
 
+    #[inline(never)]
     pub fn is_cooperative<A, I>(&mut self, _: PhantomData<A>) -> Sym<bool> {
         self.typed(Expr::IsCooperative)
     }

@@ -1,4 +1,4 @@
-use crate::Primitive;
+use crate::{Primitive, Value};
 
 /// The lanes in a group, whatever the instruction set.
 pub const WIDTH: usize = 16;
@@ -52,4 +52,15 @@ pub trait Supply {
 pub trait Leaves {
     /// Visits one primitive.
     fn leaf<P: Primitive>(&mut self, at: Offsets);
+}
+
+/// Calls `visit` with the offset and the size of each primitive of a `T`, in bytes.
+pub fn each_leaf<T: Value>(visit: impl FnMut(usize, usize)) {
+    struct Each<F>(F);
+    impl<F: FnMut(usize, usize)> Leaves for Each<F> {
+        fn leaf<P: Primitive>(&mut self, at: Offsets) {
+            (self.0)(at.value, size_of::<P>());
+        }
+    }
+    T::leaves(Offsets::default(), &mut Each(visit));
 }

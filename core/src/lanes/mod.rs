@@ -4,5 +4,5 @@
 mod layout;
 pub mod shape;
 
-pub use layout::{Both, Flags, Leaves, Offsets, Sink, Supply, WIDTH};
+pub use layout::{Both, Flags, Leaves, Offsets, Sink, Supply, WIDTH, each_leaf};
 pub use shape::Shape;

@@ -1,7 +1,7 @@
 use super::{Cuboid, Rows, Strided};
-use crate::lanes::{Leaves, Offsets};
+use crate::lanes::each_leaf;
 use crate::order::{Engine, Pace};
-use crate::{Primitive, Readable, Result};
+use crate::{Readable, Result};
 use smallvec::SmallVec;
 use std::ptr::{self, with_exposed_provenance_mut as pointer};
 
@@ -17,17 +17,13 @@ impl Fill {
     }
 
     pub fn new<T: Readable>(to: Strided, value: &T) -> Self {
-        /// Copies the primitives alone, since padding must not be read.
-        struct Gather<'a>(*const u8, &'a mut [u8]);
-        impl Leaves for Gather<'_> {
-            fn leaf<P: Primitive>(&mut self, at: Offsets) {
-                let to = &mut self.1[at.value..][..size_of::<P>()];
-                // SAFETY: a `Readable` has a primitive at each offset that it gives.
-                to.copy_from_slice(unsafe { std::slice::from_raw_parts(self.0.add(at.value), to.len()) });
-            }
-        }
         let mut pattern = smallvec::from_elem(0, size_of::<T>());
-        T::leaves(Offsets::default(), &mut Gather(ptr::from_ref(value).cast(), &mut pattern));
+        each_leaf::<T>(|offset, size| {
+            // SAFETY: a `Readable` has a primitive at each offset that it gives. Its padding is not read.
+            let bytes =
+                unsafe { std::slice::from_raw_parts(ptr::from_ref(value).cast::<u8>().add(offset), size) };
+            pattern[offset..][..size].copy_from_slice(bytes);
+        });
         Self { to, pattern }
     }
 

@@ -16,5 +16,6 @@ pub(crate) use cuboid::Strided;
 pub(crate) use fill::Fill;
 pub(crate) use layout::{Axes, Layout};
 pub(crate) use place::{Access, Allocation, Place};
+pub(crate) use pool::{Padding, Wanted};
 pub(crate) use transfer::{Transfer, staging};
 pub(crate) use uses::Uses;

@@ -1,4 +1,4 @@
-use super::pool::Cached;
+use super::pool::{Cached, Padding};
 use super::{Layout, Pool, Strided, Uses};
 use crate::backend::{Address, Block};
 use crate::order::{Point, Points};
@@ -12,8 +12,8 @@ pub(crate) struct Allocation {
     address: Address,
     /// That which has memory of its kind. None for the host's ordinary memory, and for no memory.
     pool: Option<&'static Pool>,
-    /// What goes back to the pool, and its bytes. None for the user's own memory.
-    block: Option<(Block, usize)>,
+    /// What goes back to the pool, with its bytes and their padding. None for the user's own memory.
+    block: Option<(Block, usize, Option<Padding>)>,
     /// If it only stands for memory, a number that says for which.
     stands_for: Option<usize>,
     uses: Mutex<Uses>,
@@ -41,12 +41,12 @@ impl Allocation {
         allocation
     }
 
-    pub(super) fn pooled(pool: &'static Pool, Cached { block, bytes, uses }: Cached) -> Self {
+    pub(super) fn pooled(pool: &'static Pool, Cached { block, bytes, uses, padding }: Cached) -> Self {
         let has_uses = AtomicBool::new(uses.points().next().is_some());
         Self {
             address: block.address,
             pool: Some(pool),
-            block: Some((block, bytes)),
+            block: Some((block, bytes, padding)),
             stands_for: None,
             uses: Mutex::new(uses),
             has_uses,
@@ -56,8 +56,8 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if let Some((pool, (block, bytes))) = self.pool.zip(self.block.take()) {
-            pool.take_back(Cached { block, bytes, uses: mem::take(&mut lock(&self.uses)) });
+        if let Some((pool, (block, bytes, padding))) = self.pool.zip(self.block.take()) {
+            pool.take_back(Cached { block, bytes, padding, uses: mem::take(&mut lock(&self.uses)) });
         }
     }
 }

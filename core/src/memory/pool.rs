@@ -1,7 +1,9 @@
 use super::{Allocation, Uses};
 use crate::backend::{Block, Memory};
+use crate::lanes::each_leaf;
 use crate::order::Timeline;
-use crate::{Error, MAX_ALIGNMENT, Result, lock};
+use crate::{Error, MAX_ALIGNMENT, Result, Value, lock};
+use std::any::TypeId;
 use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -31,6 +33,32 @@ pub(super) struct Cached {
     pub block: Block,
     pub bytes: usize,
     pub uses: Uses,
+    /// Unless some bytes may never have been written: the padding that has been, which is just as undefined.
+    pub padding: Option<Padding>,
+}
+
+/// Where the bytes of an element type that belong to no field are, by the type that has them.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Padding(Option<TypeId>);
+
+impl Padding {
+    pub const NONE: Self = Self(None);
+
+    pub fn of<T: Value>() -> Self {
+        let mut filled = 0;
+        each_leaf::<T>(|_, size| filled += size);
+        Self((filled < size_of::<T>()).then(TypeId::of::<T>))
+    }
+}
+
+/// What an allocation should hold at first.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Anything,
+    /// Any elements that the host may read.
+    Elements,
+    /// Zeros, if they are cheap.
+    Zeros,
 }
 
 /// Sizes that are near share blocks. It adds at most an eighth, beyond the smallest size.
@@ -53,7 +81,7 @@ impl Pool {
     pub(crate) fn allocate(
         &'static self,
         asked: usize,
-        wants_zeros: bool,
+        (wanted, padding): (Wanted, Padding),
         queue: Option<&Timeline>,
     ) -> Result<(Allocation, bool)> {
         if asked == 0 {
@@ -63,18 +91,29 @@ impl Pool {
         let is_free = |cached: &Cached| {
             cached.uses.points().all(|point| queue.is_some_and(|queue| queue.has(point)) || point.is_passed())
         };
-        let reused = lock(&self.shelf).take(|cached| cached.bytes == bytes && is_free(cached));
+        let is_defined =
+            |cached: &Cached| cached.padding.is_some_and(|held| held == Padding::NONE || held == padding);
+        let suits =
+            |cached: &Cached| cached.bytes == bytes && (wanted != Wanted::Elements || is_defined(cached));
+        let reused = lock(&self.shelf).take(|cached| suits(cached) && is_free(cached));
         if let Some(mut cached) = reused {
+            cached.padding = is_defined(&cached).then_some(padding);
             cached.uses.forget_done();
             return Ok((Allocation::pooled(self, cached), false));
         }
         self.settle();
-        let block = self.fresh(bytes, wants_zeros).map_err(|error| match error {
+        let block = self.fresh(bytes, wanted != Wanted::Anything).map_err(|error| match error {
             Error::OutOfMemory { .. } => Error::OutOfMemory { bytes: asked as u128 },
             other => other,
         })?;
         let is_zeroed = block.is_zeroed;
-        Ok((Allocation::pooled(self, Cached { block, bytes, uses: Uses::default() }), is_zeroed))
+        Ok((
+            Allocation::pooled(
+                self,
+                Cached { block, bytes, uses: Uses::default(), padding: is_zeroed.then_some(padding) },
+            ),
+            is_zeroed,
+        ))
     }
 
     /// Exactly so much, which the pool will not keep. What it has kept gives way if need be.
@@ -164,5 +203,40 @@ impl Shelf {
     fn take_excess(&mut self, limit: Option<usize>) -> Option<Cached> {
         let is_over = self.is_over(limit.unwrap_or(self.limit));
         self.blocks.pop_front_if(|_| is_over).inspect(|cached| self.bytes -= cached.bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::Reach;
+
+    struct Unbacked;
+
+    // SAFETY: no test reaches a block's bytes.
+    unsafe impl Memory for Unbacked {
+        fn allocate(&self, _: usize, wants_zeros: bool) -> Result<Block> {
+            Ok(Block { address: MAX_ALIGNMENT, is_zeroed: wants_zeros, owner: Box::new(()) })
+        }
+
+        fn reach(&self) -> Reach<'_> {
+            Reach::Pageable
+        }
+    }
+
+    #[test]
+    fn elements_never_come_from_undefined_bytes() {
+        let (plain, padded) = (Padding::of::<[u16; 3]>(), Padding::of::<(u8, u32)>());
+        let is_fresh_after = |earlier: &[(Wanted, Padding)], padding| {
+            let pool = Box::leak(Box::new(Pool::new(Unbacked, 1 << 20)));
+            earlier.iter().for_each(|&wanted| drop(pool.allocate(1, wanted, None)));
+            pool.allocate(256, (Wanted::Elements, padding), None).unwrap().1
+        };
+        assert!(is_fresh_after(&[(Wanted::Anything, plain)], plain));
+        assert!(is_fresh_after(&[(Wanted::Zeros, padded)], plain));
+        assert!(is_fresh_after(&[(Wanted::Zeros, plain), (Wanted::Anything, padded)], plain));
+        assert!(is_fresh_after(&[(Wanted::Zeros, padded), (Wanted::Anything, plain)], padded));
+        assert!(!is_fresh_after(&[(Wanted::Zeros, plain), (Wanted::Anything, plain)], padded));
+        assert!(!is_fresh_after(&[(Wanted::Elements, padded)], padded));
     }
 }

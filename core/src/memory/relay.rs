@@ -1,10 +1,10 @@
 //! Large copies between a GPU and pageable memory. A driver does those on one thread, at a fraction of the link's speed.
 //! Here several threads each take chunks, and pass them through pinned memory.
 
-use super::{Cuboid, Layout, Place, Pool, Rows};
+use super::{Cuboid, Layout, Padding, Place, Pool, Rows, Wanted};
 use crate::backend::{Address, Fence, Offload};
 use crate::{Result, lock};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
@@ -58,7 +58,10 @@ impl Relay<'_> {
     /// As for [`Transfer::run`](super::Transfer::run). The copy is done when this returns.
     pub unsafe fn run(&self) -> Result<()> {
         let bytes = 2 * self.chunk_bytes() * self.threads();
-        let room = Place::new(self.pinned.allocate(bytes, false, None)?.0, Layout::of_bytes(0..bytes));
+        let room = Place::new(
+            self.pinned.allocate(bytes, (Wanted::Anything, Padding::NONE), None)?.0,
+            Layout::of_bytes(0..bytes),
+        );
         let next = AtomicUsize::new(0);
         // SAFETY: the caller's promise, and each thread has a part of the room to itself.
         let work =

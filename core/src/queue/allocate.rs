@@ -1,6 +1,6 @@
 use crate::backend::Pool;
 use crate::buffer::Handle;
-use crate::memory::{Access, Axes, Fill, Layout, Place};
+use crate::memory::{Access, Axes, Fill, Layout, Padding, Place, Wanted};
 use crate::order::{Engine, Pace, Timeline};
 use crate::{Buffer, Device, Dim, Element, Error, HostBuffer, Queue, Readable, Result, Vector};
 use std::sync::Arc;
@@ -34,10 +34,12 @@ impl<D: Device> Queue<D> {
     /// A new buffer of `len` elements, for work that will overwrite it. It may hold what a dropped buffer did, which saves
     /// a pass over the memory.
     pub fn scratch<T: Element>(&self, len: usize) -> Result<Buffer<T, D>> {
-        let layout = Layout::new(Layout::padded(Vector::from([len])), size_of::<T>(), 1)?;
-        // The host must not read memory that was never written, and any bits are an element.
+        let layout = Layout::row::<T>(len)?;
+        // Any bits are an element, but the host must not read memory that was never written.
+        let wanted =
+            (if self.device.is_gpu() { Wanted::Anything } else { Wanted::Elements }, Padding::of::<T>());
         let (allocation, _) =
-            self.timeline.engine.pool.allocate(layout.bytes().end, true, Some(&self.timeline))?;
+            self.timeline.engine.pool.allocate(layout.bytes().end, wanted, Some(&self.timeline))?;
         Ok(Buffer::new(Handle { place: Place::new(allocation, layout), device: self.device.clone() }))
     }
 
@@ -70,8 +72,11 @@ impl<D: Device> Queue<D> {
         if layout.len() != values.len() {
             return Err(Error::LengthMismatch { from: values.len(), to: layout.len() });
         }
-        let (allocation, _) =
-            self.timeline.engine.pool.allocate(size_of_val(values), false, Some(&self.timeline))?;
+        let (allocation, _) = self.timeline.engine.pool.allocate(
+            size_of_val(values),
+            (Wanted::Anything, Padding::of::<T>()),
+            Some(&self.timeline),
+        )?;
         // It is written whole, or dropped.
         let mut buffer =
             Buffer::new(Handle { place: Place::new(allocation, layout), device: self.device.clone() });
@@ -85,14 +90,19 @@ impl<D: Device> Queue<D> {
         extent: Axes,
         row_alignment: usize,
     ) -> Result<Handle<D>> {
-        let place = zeroed(&self.timeline, pool, Layout::new(extent, size_of::<T>(), row_alignment)?)?;
+        let place = zeroed(
+            &self.timeline,
+            pool,
+            Layout::new(extent, size_of::<T>(), row_alignment)?,
+            Padding::of::<T>(),
+        )?;
         Ok(Handle { place, device: self.device.clone() })
     }
 }
 
-fn zeroed(timeline: &Arc<Timeline>, pool: &'static Pool, layout: Layout) -> Result<Place> {
+fn zeroed(timeline: &Arc<Timeline>, pool: &'static Pool, layout: Layout, padding: Padding) -> Result<Place> {
     let bytes = layout.bytes();
-    let (allocation, is_zeroed) = pool.allocate(bytes.end, true, Some(timeline))?;
+    let (allocation, is_zeroed) = pool.allocate(bytes.end, (Wanted::Zeros, padding), Some(timeline))?;
     let mut place = Place::new(allocation, Layout::of_bytes(bytes));
     if !is_zeroed {
         let fill = Fill::zeros(place.strided());

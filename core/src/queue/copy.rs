@@ -23,9 +23,7 @@ impl<D: Device> Queue<D> {
         to: &mut Region<T, impl Device, N>,
         from: &Region<T, impl Device, N>,
     ) -> Result<()> {
-        if to.extent() != from.extent() {
-            return Err(Error::ExtentMismatch { from: from.extent().to_vec(), to: to.extent().to_vec() });
-        }
+        same_extent(&to.extent(), &from.extent())?;
         copy(&self.timeline, to.place(), from.place())
     }
 
@@ -59,6 +57,10 @@ impl<D: Device> Queue<D> {
         }
         Ok(values)
     }
+}
+
+pub(crate) fn same_extent(to: &[usize], from: &[usize]) -> Result<()> {
+    if to == from { Ok(()) } else { Err(Error::ExtentMismatch { from: from.into(), to: to.into() }) }
 }
 
 fn same_length(to: usize, from: usize) -> Result<()> {

@@ -3,7 +3,6 @@
 use crate::arguments::Argument;
 use crate::backend::Backend;
 use crate::kernel::Products;
-use crate::work_div::DeviceLimits;
 use crate::{Dim, Division, Error, Extents, KernelNeeds, Kind, Properties, Request, Result, WorkDiv};
 
 pub(crate) struct Divider<'a> {
@@ -39,8 +38,7 @@ impl Divider<'_> {
 
     /// Each choice may show more of what the kernel needs. That only ever lowers a limit, so the loop ends.
     fn choose<N: Dim>(&self, request: &Request<N>) -> Result<(WorkDiv<N>, Option<Extents>)> {
-        let (device, mut needs) =
-            (DeviceLimits::from(self.properties), self.backend.needs(self.kernel, N::USIZE));
+        let (device, mut needs) = (self.properties, self.backend.needs(self.kernel, N::USIZE));
         for argument in self.arguments {
             let Argument::Value(value) = argument else { continue };
             let [for_block, per_thread] = value.shared_bytes();
@@ -49,8 +47,8 @@ impl Divider<'_> {
         }
         loop {
             // Code is compiled for its block, so one that must be larger than the registers like makes do with fewer.
-            let division = WorkDiv::choose(request, &device, &needs).or_else(|_| {
-                WorkDiv::choose(request, &device, &KernelNeeds { thread_registers: 0, ..needs })
+            let division = WorkDiv::choose(request, device, &needs).or_else(|_| {
+                WorkDiv::choose(request, device, &KernelNeeds { thread_registers: 0, ..needs })
             })?;
             let (extents, known) = (self.checked(&division)?, needs);
             if let Some(extents) = &extents {

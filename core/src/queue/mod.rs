@@ -1,7 +1,7 @@
 //! A device's queues, with a file for each kind of work.
 
 mod allocate;
-mod copy;
+pub(crate) mod copy;
 mod divider;
 mod event;
 mod host_task;
@@ -15,7 +15,7 @@ pub use loan::Loan;
 pub use scope::Scope;
 
 use crate::order::Timeline;
-use crate::{Device, DeviceKind, Result};
+use crate::{Device, Result};
 use std::fmt;
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ impl<D: Device> Queue<D> {
     /// The device's fastest kind of queue: [`blocking`](Self::blocking) on a CPU, and
     /// [`non_blocking`](Self::non_blocking) on a GPU.
     pub fn new(device: &D) -> Result<Self> {
-        Self::of_kind(device, device.properties().kind == DeviceKind::Cpu)
+        Self::of_kind(device, !device.is_gpu())
     }
 
     /// A queue whose calls return when their work is done, with its error.

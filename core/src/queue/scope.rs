@@ -1,7 +1,7 @@
 use crate::backend::Address;
 use crate::buffer::Handle;
 use crate::memory::{Access, Allocation, Layout, Place};
-use crate::{BufferView, BufferViewMut, Device, DeviceKind, Element, Error, Queue, Readable, Result, lock};
+use crate::{BufferView, BufferViewMut, Device, Element, Error, Queue, Readable, Result, lock};
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 
@@ -100,7 +100,7 @@ impl<'scope, D: Device> Scope<'scope, '_, D> {
     }
 
     pub(crate) fn of_host(&self, address: Address, layout: Layout) -> Result<Handle<D>> {
-        if self.device.properties().kind != DeviceKind::Cpu {
+        if self.device.is_gpu() {
             return Err(Error::NotOnHost { device: self.device.to_string() });
         }
         Ok(self.keep(Place::new(Allocation::borrowed(address, None), layout)))

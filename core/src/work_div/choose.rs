@@ -2,7 +2,8 @@
 
 use super::preference::preferred;
 use super::shapes::{Budget, Work, largest_divisor, product};
-use super::{BlockShape, DeviceLimits, KernelNeeds, Request, WorkDiv};
+use super::{BlockShape, KernelNeeds, Request, WorkDiv};
+use crate::Properties;
 use crate::{Dim, Error, Result, Vector};
 
 /// Equal sides come in coarse steps, so a block of them may be this many times the preferred size.
@@ -12,12 +13,12 @@ impl<D: Dim> WorkDiv<D> {
     /// A division that meets the request and is likely to be fast, or an error that names the limit in the way.
     ///
     /// It depends on nothing but its arguments, and allocates only for an error.
-    pub(crate) fn choose(request: &Request<D>, device: &DeviceLimits, kernel: &KernelNeeds) -> Result<Self> {
+    pub(crate) fn choose(request: &Request<D>, device: &Properties, kernel: &KernelNeeds) -> Result<Self> {
         Self::meeting(request, device, kernel)
             .map_err(|reason| Error::WorkDiv { division: request.to_string(), reason })
     }
 
-    fn meeting(request: &Request<D>, device: &DeviceLimits, kernel: &KernelNeeds) -> Result<Self, String> {
+    fn meeting(request: &Request<D>, device: &Properties, kernel: &KernelNeeds) -> Result<Self, String> {
         let Request { extent, elems, shape, must_divide, .. } = *request;
         let one = Vector::from_fn(|_| 1);
         let least = if let BlockShape::Fixed(block) = shape { block } else { one };

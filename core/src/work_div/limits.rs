@@ -1,55 +1,7 @@
 //! What a device has and a kernel needs, and so how large a block and a grid can be.
 
-use crate::{DeviceKind, Extents, Level, Properties};
+use crate::{Extents, Level, Properties};
 use std::fmt;
-
-/// What the choice of a work division needs to know of a device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DeviceLimits {
-    /// CPU or GPU.
-    pub kind: DeviceKind,
-    /// The most threads in a block.
-    pub block_threads: usize,
-    /// The most blocks in a grid.
-    pub grid_blocks: usize,
-    /// The registers of a block's threads together. On a CPU, `usize::MAX`.
-    pub block_registers: usize,
-    /// The most bytes of shared memory in a block.
-    pub shared_bytes: usize,
-    /// The threads in a warp.
-    pub warp_size: usize,
-    /// The threads that run in step: a lane group on a CPU, and a warp on a GPU.
-    pub lanes: usize,
-    /// Multiprocessors, or the cores that a launch uses.
-    pub processors: usize,
-    /// The most blocks on a GPU's multiprocessor at once.
-    pub processor_blocks: usize,
-    /// The most threads on it.
-    pub processor_threads: usize,
-    /// The registers that they share.
-    pub processor_registers: usize,
-    /// The bytes of shared memory that they share.
-    pub processor_shared_bytes: usize,
-}
-
-impl From<&Properties> for DeviceLimits {
-    fn from(device: &Properties) -> Self {
-        Self {
-            kind: device.kind,
-            block_threads: device.max_block_threads,
-            grid_blocks: device.max_grid_blocks,
-            block_registers: device.max_block_registers.unwrap_or(usize::MAX),
-            shared_bytes: device.max_shared_bytes,
-            warp_size: device.warp_size,
-            lanes: device.lanes,
-            processors: device.multiprocessors,
-            processor_blocks: device.blocks_per_multiprocessor,
-            processor_threads: device.threads_per_multiprocessor,
-            processor_registers: device.registers_per_multiprocessor.unwrap_or(usize::MAX),
-            processor_shared_bytes: device.shared_bytes_per_multiprocessor,
-        }
-    }
-}
 
 /// What the choice of a work division needs to know of a kernel. The default needs nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,27 +55,37 @@ impl KernelNeeds {
     }
 
     /// The threads that there are registers for. Registers go to whole warps.
-    fn threads_with_registers(&self, device: &DeviceLimits) -> Option<usize> {
+    fn threads_with_registers(&self, device: &Properties) -> Option<usize> {
         let warp = device.warp_size.max(1);
-        device.block_registers.checked_div(self.thread_registers).map(|threads| threads / warp * warp)
+        device
+            .max_block_registers
+            .unwrap_or(usize::MAX)
+            .checked_div(self.thread_registers)
+            .map(|threads| threads / warp * warp)
     }
 
     /// The threads that a GPU's multiprocessor holds at once, in blocks of `threads`.
-    pub(super) fn occupancy(&self, device: &DeviceLimits, threads: usize) -> usize {
+    pub(super) fn occupancy(&self, device: &Properties, threads: usize) -> usize {
         let shared =
             self.fixed_shared_bytes().saturating_add(self.thread_shared_bytes.saturating_mul(threads));
         let room = [
-            device.processor_threads.checked_div(threads),
-            device.processor_registers.checked_div(self.thread_registers.saturating_mul(threads)),
-            device.processor_shared_bytes.checked_div(shared),
+            device.threads_per_multiprocessor.checked_div(threads),
+            device
+                .registers_per_multiprocessor
+                .and_then(|all| all.checked_div(self.thread_registers.saturating_mul(threads))),
+            device.shared_bytes_per_multiprocessor.checked_div(shared),
         ];
-        threads * room.into_iter().flatten().fold(device.processor_blocks, usize::min)
+        threads * room.into_iter().flatten().fold(device.blocks_per_multiprocessor, usize::min)
     }
 
-    pub(super) fn most_threads(&self, device: &DeviceLimits) -> Limit {
-        let (fixed, each, total) = (self.fixed_shared_bytes(), self.thread_shared_bytes, device.shared_bytes);
-        let registers = Cause::Registers { each: self.thread_registers, total: device.block_registers };
-        Limit { most: device.block_threads, cause: Cause::Device }
+    pub(super) fn most_threads(&self, device: &Properties) -> Limit {
+        let (fixed, each, total) =
+            (self.fixed_shared_bytes(), self.thread_shared_bytes, device.max_shared_bytes);
+        let registers = Cause::Registers {
+            each: self.thread_registers,
+            total: device.max_block_registers.unwrap_or(usize::MAX),
+        };
+        Limit { most: device.max_block_threads, cause: Cause::Device }
             .lowered(self.threads_with_registers(device), registers)
             .lowered(
                 total.checked_sub(fixed).map_or(Some(0), |left| left.checked_div(each)),
@@ -131,8 +93,8 @@ impl KernelNeeds {
             )
     }
 
-    pub(super) fn most_blocks(&self, device: &DeviceLimits, is_one_block: bool) -> Limit {
-        Limit { most: device.grid_blocks, cause: Cause::Device }
+    pub(super) fn most_blocks(&self, device: &Properties, is_one_block: bool) -> Limit {
+        Limit { most: device.max_grid_blocks, cause: Cause::Device }
             .lowered(self.resident_blocks, Cause::Residency)
             .lowered(is_one_block.then_some(1), Cause::OneBlock)
     }

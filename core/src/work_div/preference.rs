@@ -1,8 +1,9 @@
 //! The block that is likely to be fast. The rules come from the sweeps in `benches/compare/divisions.rs`.
 
+use super::KernelNeeds;
 use super::shapes::{Budget, power_of_two_within, product};
-use super::{DeviceLimits, KernelNeeds};
 use crate::DeviceKind;
+use crate::Properties;
 
 /// For each core or multiprocessor. More would balance uneven blocks better, but each costs a handover.
 const FEWEST_BLOCKS: usize = 2;
@@ -19,8 +20,8 @@ const GPU_THREADS: [usize; 5] = [256, 128, 512, 1024, 64];
 const GPU_NARROW_ROW: usize = 8;
 
 /// For a grid of `work` threads, in blocks of at most `most`.
-pub fn preferred(device: &DeviceLimits, kernel: &KernelNeeds, work: &[usize], most: usize) -> Budget {
-    let share = product(work).div_ceil(device.processors.max(1)).div_ceil(FEWEST_BLOCKS);
+pub fn preferred(device: &Properties, kernel: &KernelNeeds, work: &[usize], most: usize) -> Budget {
+    let share = product(work).div_ceil(device.multiprocessors.max(1)).div_ceil(FEWEST_BLOCKS);
     let lanes = device.lanes.max(1);
     let budget = |threads: usize, row| Budget { threads: threads.min(most), row, lanes, has_one_row: false };
     match device.kind {
@@ -44,7 +45,7 @@ pub fn preferred(device: &DeviceLimits, kernel: &KernelNeeds, work: &[usize], mo
 }
 
 /// The first of the usual sizes with which a multiprocessor holds nearly as many threads as with any.
-fn filling_a_gpu(device: &DeviceLimits, kernel: &KernelNeeds, most: usize) -> usize {
+fn filling_a_gpu(device: &Properties, kernel: &KernelNeeds, most: usize) -> usize {
     let sizes = GPU_THREADS
         .map(|threads| (threads, if threads <= most { kernel.occupancy(device, threads) } else { 0 }));
     let fullest = sizes.iter().fold(0, |fullest, &(_, held)| fullest.max(held));

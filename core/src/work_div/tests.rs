@@ -1,30 +1,36 @@
 use super::*;
 use crate::{DeviceKind, U1, U2, U3, U4};
 
-const GPU: DeviceLimits = DeviceLimits {
-    kind: DeviceKind::Gpu,
-    block_threads: 1024,
-    grid_blocks: i32::MAX as usize,
-    block_registers: 65536,
-    shared_bytes: 49152,
-    warp_size: 32,
-    lanes: 32,
-    processors: 4,
-    processor_blocks: 32,
-    processor_threads: 2048,
-    processor_registers: 65536,
-    processor_shared_bytes: 65536,
-};
-const CPU: DeviceLimits =
-    DeviceLimits { kind: DeviceKind::Cpu, block_registers: usize::MAX, lanes: 16, ..GPU };
+fn gpu() -> Properties {
+    Properties {
+        model: String::new(),
+        kind: DeviceKind::Gpu,
+        total_memory: 0,
+        multiprocessors: 4,
+        lanes: 32,
+        warp_size: 32,
+        max_block_threads: 1024,
+        max_grid_blocks: i32::MAX as usize,
+        max_shared_bytes: 49152,
+        max_block_registers: Some(65536),
+        blocks_per_multiprocessor: 32,
+        threads_per_multiprocessor: 2048,
+        registers_per_multiprocessor: Some(65536),
+        shared_bytes_per_multiprocessor: 65536,
+    }
+}
 
-fn chosen<D: Dim>(request: Request<D>, device: DeviceLimits) -> WorkDiv<D> {
+fn cpu() -> Properties {
+    Properties { kind: DeviceKind::Cpu, max_block_registers: None, lanes: 16, ..gpu() }
+}
+
+fn chosen<D: Dim>(request: Request<D>, device: Properties) -> WorkDiv<D> {
     WorkDiv::choose(&request, &device, &KernelNeeds::default()).unwrap()
 }
 
 #[track_caller]
 fn assert_refused<D: Dim>(request: Request<D>, kernel: KernelNeeds, expected: &str) {
-    match WorkDiv::choose(&request, &GPU, &kernel) {
+    match WorkDiv::choose(&request, &gpu(), &kernel) {
         Err(Error::WorkDiv { reason, .. }) => assert!(reason.contains(expected), "{reason}"),
         other => panic!("{request} gave {:?}", other.map(|division| division.to_string())),
     }
@@ -33,8 +39,8 @@ fn assert_refused<D: Dim>(request: Request<D>, kernel: KernelNeeds, expected: &s
 #[test]
 fn the_limit_binds_the_product_of_equal_sides() {
     let request = Request::new([300, 600]).shape(BlockShape::Equal).must_divide();
-    for device in [GPU, CPU] {
-        let division = chosen(request, DeviceLimits { block_threads: 512, ..device });
+    for device in [gpu(), cpu()] {
+        let division = chosen(request, Properties { max_block_threads: 512, ..device });
         assert_eq!(division, WorkDiv::new([15, 30], [20, 20], [1, 1]));
     }
 }
@@ -42,7 +48,7 @@ fn the_limit_binds_the_product_of_equal_sides() {
 #[test]
 fn registers_limit_a_block_to_whole_warps() {
     let kernel = KernelNeeds { thread_registers: 160, ..Default::default() };
-    let choose = |request| WorkDiv::choose(&request, &GPU, &kernel).unwrap();
+    let choose = |request| WorkDiv::choose(&request, &gpu(), &kernel).unwrap();
     // Three of these fill the registers, where one of 256 would leave a third unused.
     assert_eq!(choose(Request::new([3000])).threads[0], 128);
     assert_eq!(choose(Request::new([3000]).block([384])).blocks[0], 8);
@@ -53,8 +59,8 @@ fn registers_limit_a_block_to_whole_warps() {
 #[test]
 fn static_and_dynamic_shared_memory_add_up() {
     let kernel = KernelNeeds { static_shared_bytes: 8192, thread_shared_bytes: 96, ..Default::default() };
-    assert!(WorkDiv::choose(&Request::new([3000]), &GPU, &kernel).unwrap().threads[0] <= 416);
-    assert!(WorkDiv::choose(&Request::new([3000]).block([426]), &GPU, &kernel).is_ok());
+    assert!(WorkDiv::choose(&Request::new([3000]), &gpu(), &kernel).unwrap().threads[0] <= 416);
+    assert!(WorkDiv::choose(&Request::new([3000]).block([426]), &gpu(), &kernel).is_ok());
     for threads in [427, 512] {
         assert_refused(
             Request::new([3000]).block([threads]),
@@ -91,34 +97,34 @@ fn a_refusal_names_its_limit() {
 
 #[test]
 fn blocks_have_whole_lanes_and_reach_every_processor() {
-    for device in [GPU, CPU] {
+    for device in [gpu(), cpu()] {
         for len in [1000, 5000, 1_000_003] {
-            let (line, plane) =
-                (chosen(Request::new([len]), device), chosen(Request::new([len, len]), device));
+            let (line, plane) = (
+                chosen(Request::new([len]), device.clone()),
+                chosen(Request::new([len, len]), device.clone()),
+            );
             assert!(
                 line.threads[0].is_multiple_of(device.lanes) && plane.threads[1].is_multiple_of(device.lanes)
             );
-            assert!(line.blocks[0] >= device.processors);
+            assert!(line.blocks[0] >= device.multiprocessors);
         }
     }
-    assert_eq!(*chosen(Request::new([999, 999, 999]).shape(BlockShape::NearEqual), GPU).threads, [4, 8, 8]);
-    assert_eq!(*chosen(Request::new([999, 999, 1]).shape(BlockShape::NearEqual), GPU).threads, [16, 16, 1]);
+    assert_eq!(*chosen(Request::new([999, 999, 999]).shape(BlockShape::NearEqual), gpu()).threads, [4, 8, 8]);
+    assert_eq!(*chosen(Request::new([999, 999, 1]).shape(BlockShape::NearEqual), gpu()).threads, [16, 16, 1]);
     // Shared memory leaves room for one block on a multiprocessor.
     let kernel = KernelNeeds { static_shared_bytes: 40_000, ..Default::default() };
-    assert_eq!(WorkDiv::choose(&Request::new([1 << 20]), &GPU, &kernel).unwrap().threads[0], 1024);
+    assert_eq!(WorkDiv::choose(&Request::new([1 << 20]), &gpu(), &kernel).unwrap().threads[0], 1024);
 }
 
-/// A linear congruential generator, which is random enough to pick cases.
-struct Picker(u64);
+struct Picker(fastrand::Rng);
 
 impl Picker {
     fn below(&mut self, end: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % end
+        self.0.usize(..end)
     }
 
-    fn of<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
+    fn of<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
     }
 
     fn vector<D: Dim>(&mut self, ends: &[usize]) -> Vector<usize, D> {
@@ -128,7 +134,7 @@ impl Picker {
         })
     }
 
-    fn case<D: Dim>(&mut self) -> (Request<D>, DeviceLimits, KernelNeeds) {
+    fn case<D: Dim>(&mut self) -> (Request<D>, Properties, KernelNeeds) {
         let (mut extent, elems, block) =
             (self.vector::<D>(&[3, 20, 70, 3000]), self.vector(&[1, 1, 4]), self.vector(&[4, 40]));
         extent[0] *= self.of(&[1, 1, 1, 1, 1, 1, 32, 1 << 16, 0]);
@@ -145,11 +151,11 @@ impl Picker {
             must_divide: self.below(3) == 0,
             is_one_block: self.below(5) == 0,
         };
-        let device = DeviceLimits {
-            block_threads: self.of(&[1, 100, 512, 1024, 1024]),
-            grid_blocks: self.of(&[1000, i32::MAX as usize, usize::MAX]),
-            processors: self.of(&[1, 16, 132]),
-            ..self.of(&[CPU, GPU, DeviceLimits { warp_size: 64, lanes: 64, ..GPU }])
+        let device = Properties {
+            max_block_threads: self.of(&[1, 100, 512, 1024, 1024]),
+            max_grid_blocks: self.of(&[1000, i32::MAX as usize, usize::MAX]),
+            multiprocessors: self.of(&[1, 16, 132]),
+            ..self.of(&[cpu(), gpu(), Properties { warp_size: 64, lanes: 64, ..gpu() }])
         };
         let kernel = KernelNeeds {
             thread_registers: self.of(&[0, 32, 160, 255]),
@@ -163,17 +169,18 @@ impl Picker {
     }
 }
 
-fn fits(threads: usize, device: &DeviceLimits, kernel: &KernelNeeds) -> bool {
-    threads <= device.block_threads
-        && threads.next_multiple_of(device.warp_size) * kernel.thread_registers <= device.block_registers
+fn fits(threads: usize, device: &Properties, kernel: &KernelNeeds) -> bool {
+    threads <= device.max_block_threads
+        && threads.next_multiple_of(device.warp_size) * kernel.thread_registers
+            <= device.max_block_registers.unwrap_or(usize::MAX)
         && kernel.static_shared_bytes + kernel.block_shared_bytes + threads * kernel.thread_shared_bytes
-            <= device.shared_bytes
+            <= device.max_shared_bytes
 }
 
 fn is_valid<D: Dim>(
     division: WorkDiv<D>,
     request: &Request<D>,
-    device: &DeviceLimits,
+    device: &Properties,
     kernel: &KernelNeeds,
 ) -> bool {
     let (WorkDiv { blocks, threads, elems }, extent) = (division, request.extent);
@@ -194,7 +201,7 @@ fn is_valid<D: Dim>(
     has_its_shape
         && request.elems == elems
         && fits(threads.iter().product(), device, kernel)
-        && count <= most_blocks.min(device.grid_blocks)
+        && count <= most_blocks.min(device.max_grid_blocks)
         && if extent.contains(&0) { count == 0 } else { (0..D::USIZE).all(covers) }
 }
 
@@ -223,6 +230,6 @@ fn every_choice_is_valid_and_no_plain_division_is_missed() {
         }
         assert!(accepted > 5000, "only {accepted} cases could be met");
     }
-    let picker = &mut Picker(1);
+    let picker = &mut Picker(fastrand::Rng::with_seed(1));
     [check::<U1>, check::<U2>, check::<U3>, check::<U4>].iter().for_each(|check| check(picker));
 }

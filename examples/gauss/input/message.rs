@@ -21,7 +21,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn out_of_memory(rows: usize, columns: usize) -> Error {
-    let megabytes = rows as f64 * columns as f64 * size_of::<f64>() as f64 / 1e6;
+pub fn out_of_memory(rows: usize, columns: usize, is_complex: bool) -> Error {
+    let megabytes = rows as f64 * columns as f64 * if is_complex { 16e-6 } else { 8e-6 };
     anyhow!("not enough memory for a {rows} × {columns} matrix ({megabytes:.0} MB)")
 }

@@ -1,9 +1,10 @@
 //! A kernel's `&T` or `&mut T` becomes a slice of one element, and each use of it a use of that element. So no reference
 //! is held, and a cell can be written on either side of a barrier.
 
+use super::macro_arguments;
 use super::scopes::{Scopes, follow_scopes};
-use crate::parse::bare;
 use crate::parse::signature::{self, Parameter, ParameterKind};
+use crate::parse::{bare, names_in};
 use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::*;
@@ -76,13 +77,15 @@ impl VisitMut for Flattener {
             {
                 *expr = place
             }
-            // Only a format is left of a macro, and it takes names.
+            // Only a format is left of a macro, and the names in its braces.
             Expr::Macro(call) => {
-                let text = call.mac.tokens.to_string();
-                let words = Vec::from_iter(text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+                let words = match macro_arguments(&call.mac).unwrap_or_default().first() {
+                    Some(Expr::Lit(ExprLit { lit: Lit::Str(format), .. })) => names_in(format),
+                    _ => Vec::new(),
+                };
                 let names = self.cells.iter().map(|(name, _)| name);
-                let named =
-                    names.filter(|name| !self.hidden.contains(name) && words.iter().any(|word| name == word));
+                let named = names
+                    .filter(|name| !self.hidden.contains(name) && words.iter().any(|word| *name == word));
                 *expr = parse_quote!({ #(let #named = #named[0usize];)* #call })
             }
             Expr::Field(field) => self.dereferenced(&mut field.base),

@@ -6,6 +6,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
+use syn::visit_mut::VisitMut;
 use syn::*;
 
 pub fn macro_arguments(call: &Macro) -> Result<Punctuated<Expr, Token![,]>> {
@@ -13,7 +14,7 @@ pub fn macro_arguments(call: &Macro) -> Result<Punctuated<Expr, Token![,]>> {
 }
 
 /// The expression of a `matches!`, and its pattern with any guard.
-pub fn matches_arguments(call: &Macro) -> Result<(Expr, TokenStream)> {
+fn matches_arguments(call: &Macro) -> Result<(Expr, TokenStream)> {
     call.parse_body_with(|input: ParseStream<'_>| {
         let (value, _, pattern) =
             (input.parse()?, input.parse::<Token![,]>()?, Pat::parse_multi_with_leading_vert(input)?);
@@ -24,6 +25,19 @@ pub fn matches_arguments(call: &Macro) -> Result<(Expr, TokenStream)> {
         input.parse::<Option<Token![,]>>()?;
         Ok((value, quote!(#pattern #guard)))
     })
+}
+
+/// Has a visitor rewrite the expressions that a macro is given.
+pub fn visit_macro_arguments(visitor: &mut impl VisitMut, call: &mut Macro) {
+    if call.path.segments.last().is_some_and(|last| last.ident == "matches") {
+        if let Ok((mut value, pattern)) = matches_arguments(call) {
+            visitor.visit_expr_mut(&mut value);
+            call.tokens = quote!(#value, #pattern);
+        }
+    } else if let Ok(mut arguments) = macro_arguments(call) {
+        arguments.iter_mut().for_each(|argument| visitor.visit_expr_mut(argument));
+        call.tokens = arguments.into_token_stream();
+    }
 }
 
 /// A format, and its arguments.

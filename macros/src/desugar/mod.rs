@@ -7,7 +7,7 @@ mod macros;
 mod scopes;
 mod views;
 
-pub use macros::{macro_arguments, matches_arguments};
+pub use macros::{macro_arguments, visit_macro_arguments};
 pub use views::METHODS as VIEW_METHODS;
 
 use crate::parse::signature::{self, ParameterKind};
@@ -28,7 +28,7 @@ pub fn function(written: &ItemFn) -> Result<ItemFn> {
     });
     let accelerators =
         signature::parameters(&written.sig)?.into_iter().filter_map(|it| match (it.pattern, it.kind) {
-            (Pat::Ident(name), ParameterKind::Acc { index, .. }) => Some((name.ident, index)),
+            (Pat::Ident(name), ParameterKind::Acc { index, .. }) => Some((name.ident, Some(index))),
             _ => None,
         });
     let mut desugarer =
@@ -51,15 +51,15 @@ struct Desugarer {
     error: Option<Error>,
     /// The names so far, and for one that is plainly a reference, whether it is `&mut`.
     names: Vec<(Ident, Option<bool>)>,
-    /// The names that `acc` goes by, each with its index type.
-    accelerators: Vec<(Ident, TokenStream)>,
+    /// The names so far, and for one that `acc` goes by, its index type.
+    accelerators: Vec<(Ident, Option<TokenStream>)>,
 }
 
 impl Desugarer {
     /// The index type of the accelerator that an expression names, if it names one.
     fn index_type(&self, expr: &Expr) -> Option<&TokenStream> {
         let Expr::Path(path) = referent(expr) else { return None };
-        self.accelerators.iter().find(|(name, _)| path.path.is_ident(name)).map(|(_, index)| index)
+        self.accelerators.iter().rfind(|(name, _)| path.path.is_ident(name))?.1.as_ref()
     }
 }
 
@@ -149,9 +149,10 @@ impl VisitMut for Desugarer {
             _ => split(&stmt).unwrap_or(vec![stmt]),
         };
         block.stmts = std::mem::take(&mut block.stmts).into_iter().flat_map(spelled_out).collect();
-        let names = self.names.len();
+        let (names, accelerators) = (self.names.len(), self.accelerators.len());
         visit_mut::visit_block_mut(self, block);
         self.names.truncate(names);
+        self.accelerators.truncate(accelerators);
     }
 
     fn visit_local_mut(&mut self, local: &mut Local) {
@@ -164,7 +165,7 @@ impl VisitMut for Desugarer {
         };
         self.names.extend(borrowed(&local.pat, is_mutable));
         let index = reference.and_then(|value| self.index_type(value)).cloned();
-        self.accelerators.extend(borrowed(&local.pat, None).map(|(name, _)| name).zip(index));
+        self.accelerators.extend(borrowed(&local.pat, None).map(|(name, _)| (name, index)));
     }
 
     crate::scalar::skip_constants!();

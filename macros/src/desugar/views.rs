@@ -43,8 +43,8 @@ pub fn flatten(function: &mut ItemFn) -> Result<()> {
             inputs.push(input);
             continue;
         };
-        let Some(dims) =
-            (1..=4).find(|dims| dim.to_token_stream().to_string().ends_with(&format!("U{dims}")))
+        let Some(dims) = (1..=guanaco_core::MAX_DIMS)
+            .find(|dims| dim.to_token_stream().to_string().ends_with(&format!("U{dims}")))
         else {
             return Err(Error::new_spanned(
                 dim,

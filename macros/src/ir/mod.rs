@@ -5,14 +5,19 @@ use crate::passes;
 use crate::tree::{self, Atomic, Barriers, Function, Mem, Part, Rvalue, Stmt, Var, Window};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The statements of a `describe` function, which has bound the parameters and `__acc`. `index` is the
 /// accelerator's index type, and `owner` names this instantiation of the function.
 pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStream) -> TokenStream {
     let mut function = function.clone();
     passes::lower(&mut function);
-    let emitter = Emitter { function: &function, mutable: tree::assigned(&function.body), index };
+    let emitter = Emitter {
+        function: &function,
+        mutable: tree::assigned(&function.body),
+        constants: function.constant_conditions(),
+        index,
+    };
     let preamble = function.preamble(owner, |call| quote!(__builder.#call), quote!(__builder.table));
     let (stmts, result) = (emitter.stmts(&function.body), function.result);
     match (index, result) {
@@ -27,6 +32,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
 struct Emitter<'a> {
     function: &'a Function,
     mutable: BTreeSet<Var>,
+    constants: BTreeMap<Var, TokenStream>,
     index: Option<&'a TokenStream>,
 }
 
@@ -43,8 +49,8 @@ impl Emitter<'_> {
                     (self.rvalue(*var, value), ty.as_ref().map(|ty| quote!(: #Rt::ir::Sym<#ty>)));
                 let variable =
                     self.mutable.contains(var).then(|| quote!(let #var = __builder.variable(#var);));
-                let site = names.site(*var);
-                let line = cfg!(feature = "line-info").then(|| quote!(__builder.at_line(#site);));
+                let site = cfg!(feature = "line-info").then(|| names.site(*var));
+                let line = site.map(|site| quote!(__builder.at_line(#site);));
                 quote!(#line let #var #ty = #value; #variable)
             }
             Stmt::Assign { var, value } => {
@@ -72,7 +78,9 @@ impl Emitter<'_> {
             Stmt::Barrier => quote!(__builder.barrier();),
             Stmt::Fence(scope) => quote!(__builder.fence::<#scope>();),
             Stmt::If { condition, then, otherwise, .. } => {
-                let (then, otherwise) = (self.stmts(then), self.stmts(otherwise));
+                let [then, otherwise] = [(then, true), (otherwise, false)].map(|(arm, expected)| {
+                    emit::unless_ruled_out(self.constants.get(condition), expected, self.stmts(arm))
+                });
                 let begin = quote_spanned!(names.location(*condition)=> __builder.begin_if(#condition););
                 quote!(#begin #then __builder.begin_else(); #otherwise __builder.end();)
             }

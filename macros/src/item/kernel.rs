@@ -158,7 +158,7 @@ pub fn lane_code(named: &ItemFn) -> Result<TokenStream> {
     let ((_, instance), (generics, _, clause)) =
         (instance(&written.sig.generics), written.sig.generics.split_for_impl());
     let (block, quiet, inlined) = (lanes::body(&function, Some(index), &instance), quiet(), inlined());
-    let scaled_axes = lanes::scaled_axes(&function);
+    let (scaled_axes, has_forms) = (lanes::scaled_axes(&function), !function.forks.is_empty());
     let (blocks, outputs) = (lanes::blocks(&function), Vec::from_iter(lanes::only_written(&function)));
     Ok(quote! {
         #quiet
@@ -169,8 +169,10 @@ pub fn lane_code(named: &ItemFn) -> Result<TokenStream> {
                 _ => #blocks.with_scaled_axes(#scaled_axes, <Self as #Rt::lanes::Body>::DIMS),
             };
 
+            const HAS_FORMS: bool = #has_forms;
+
             #inlined
-            unsafe fn block<__Isa: #Rt::lanes::Isa, const __SECOND: bool>(__block: &#Rt::lanes::Block<'_, __Isa>) -> ::core::option::Option<()> {
+            unsafe fn block<__Isa: #Rt::lanes::Isa, const __IS_WHOLE: bool>(__block: &#Rt::lanes::Block<'_, __Isa>) -> ::core::option::Option<()> {
                 let (__acc, __crowd) = (::core::marker::PhantomData::<#acc>, #Rt::lanes::Crowd::EVERYONE);
                 let __from = &mut __block.arguments();
                 #(let #names = #received;)*

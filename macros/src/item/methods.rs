@@ -132,7 +132,9 @@ pub fn trait_definition(mut definition: ItemTrait) -> Result<TokenStream> {
 /// A twin without its body, in which a parameter cannot be a pattern.
 pub fn declaration(signature: &TokenStream) -> TokenStream {
     let mut method: TraitItemFn = parse_quote!(#signature {});
-    method.attrs.retain(|attribute| !attribute.to_token_stream().to_string().contains("inline"));
+    method
+        .attrs
+        .retain(|attribute| !attribute.path().is_ident("inline") && !attribute.path().is_ident("cfg_attr"));
     for input in &mut method.sig.inputs {
         match input {
             FnArg::Typed(typed) => *typed.pat = parse_quote!(_),

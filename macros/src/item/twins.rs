@@ -225,7 +225,7 @@ impl Source {
         vec![
             self.checked_first(name("check")),
             self.twin(
-                self.qualifiers(false),
+                quote!(#[cold]).into_iter().chain(self.qualifiers(false)).collect(),
                 name("describe"),
                 generics,
                 quote!((#stand_in __builder: &mut #Rt::ir::Builder, #described) -> #symbolic),

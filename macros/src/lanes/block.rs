@@ -36,13 +36,13 @@ impl Emitter<'_> {
         body.iter()
             .filter_map(Stmt::defined)
             .for_each(|var| self.provide(var, cuts, &mut provided, &mut lines));
-        let stored = result.map(|result| result.named("stored"));
+        let (stored, inlined) = (result.map(|result| result.named("stored")), crate::emit::inlined());
         quote! {
             #calls
             let #stored = __lanes::recomputed(
                 __block,
                 __crowd,
-                #[cfg_attr(not(debug_assertions), inline(always))]
+                #inlined
                 move |__number, __is_repeat| {
                     let (__group, __mask) = unsafe { __block.enter(__number, __crowd) }?;
                     let __group = if __is_repeat { __group.silent() } else { __group };
@@ -87,11 +87,12 @@ impl Emitter<'_> {
                 quote!(let #stored = #value; #tie)
             }
             Stmt::If { condition, then, otherwise, .. } => {
-                let condition = condition.named("stored");
+                let stored = condition.named("stored");
                 let arms = [(then, true), (otherwise, false)].into_iter().filter(|(arm, _)| !arm.is_empty());
                 arms.map(|(arm, expected)| {
                     let arm = self.scoped_steps(arm, cuts);
-                    quote!(if let Some(__crowd) = unsafe { __crowd.when(__block, #condition, #expected) } { #arm })
+                    let when = quote!(unsafe { __crowd.when(__block, #stored, #expected) });
+                    self.arm((*condition, expected), quote!(__crowd), when, arm)
                 })
                 .collect()
             }

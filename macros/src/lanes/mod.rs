@@ -2,7 +2,7 @@
 //!
 //! `sweeps` and `strides` choose each loop's vector axis, `proofs` moves range checks out of loops, `liveness` finds
 //! which assignments must blend, `shapes` bounds the shapes that rustc cannot infer, and `cuts` divides the body
-//! into pieces. `block` emits the code between pieces and `group` the code within one. `freedoms` and `columns` tell
+//! into pieces. `block` emits the code between pieces and `group` and `values` the code within one. `freedoms` and `columns` tell
 //! the CPU in what order it may take threads, and `fetches` what it will read next.
 //!
 //! The emitted `unsafe` blocks rely on these facts, which the analyses here establish: a stored value is read
@@ -24,15 +24,16 @@ mod proofs;
 mod shapes;
 mod strides;
 mod sweeps;
+mod values;
 mod weights;
 
 pub use columns::scaled_axes;
 pub use freedoms::{blocks, only_written};
 pub use proofs::helper_span;
 
-use crate::emit::Rt;
+use crate::emit::{self, Rt};
 use crate::passes;
-use crate::tree::{Barriers, Function, Rvalue, Var};
+use crate::tree::{Barriers, Fork, Function, Rvalue, Var};
 use fetches::Fetches;
 use liveness::Liveness;
 use proc_macro2::{Span, TokenStream};
@@ -64,6 +65,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         proven: BTreeSet::new(),
         fetches,
         refusals,
+        constants: function.constant_conditions(),
         arms: Vec::new(),
         in_piece: BTreeMap::new(),
         regions: 0,
@@ -122,6 +124,7 @@ struct Emitter<'a> {
     proven: BTreeSet<Var>,
     fetches: Fetches,
     refusals: sweeps::Refusals,
+    constants: BTreeMap<Var, TokenStream>,
     /// The conditions around the statement in hand, within its piece, and what each is there.
     arms: Vec<(Var, bool)>,
     /// What the piece in hand has defined so far.
@@ -145,6 +148,27 @@ impl Emitter<'_> {
     fn region(&mut self) -> Lifetime {
         self.regions += 1;
         Lifetime::new(&format!("'__region{}", self.regions), Span::call_site())
+    }
+
+    /// Runs `body` on those of the threads `on` that `when` gives. An arm that this copy of the kernel lacks is behind a
+    /// constant, so that it is not compiled.
+    fn arm(
+        &self,
+        (condition, expected): (Var, bool),
+        on: TokenStream,
+        when: TokenStream,
+        body: TokenStream,
+    ) -> TokenStream {
+        let has_short = quote!(const { __lanes::has_short_forms::<Self>(__IS_WHOLE) });
+        let arm = |taken: TokenStream| quote!(if let Some(#on) = #taken { #body });
+        let general = || arm(quote!((if #has_short { #when } else { Some(#on) })));
+        let (is_built, arm) = match (self.function.forks.get(&condition), expected) {
+            (None, _) => return emit::unless_ruled_out(self.constants.get(&condition), expected, arm(when)),
+            (Some(_), true) => (has_short, arm(when)),
+            (Some(Fork::IsCovered), false) => return general(),
+            (Some(Fork::IsSingle), false) => (quote!(const { !__IS_WHOLE }), general()),
+        };
+        quote!(if #is_built { #arm })
     }
 
     /// Lets bounds speak of the shape of `var`, which is held under this prefix.

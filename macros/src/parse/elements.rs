@@ -2,9 +2,9 @@
 //! other threads' runs. The usual cases are spelled out beside that, since they have better forms everywhere: with one
 //! element it is a grid-stride loop, and with a thread for each point no loop at all.
 
-use super::{Parser, bare, refuse};
+use super::{Parser, Role, bare, refuse};
 use crate::emit::Rt;
-use crate::tree::{self, Barriers, Label, Note, Rvalue, Stmt, Var};
+use crate::tree::{self, Barriers, Fork, Label, Note, Rvalue, Stmt, Var};
 use proc_macro2::Span;
 use quote::quote;
 use syn::spanned::Spanned;
@@ -44,6 +44,7 @@ impl Parser<'_> {
                 let has_threads = parser.apply(nest.span, "le", &[axis.count, axis.threads]);
                 parser.apply(nest.span, "bitand", &[axis.is_single, has_threads])
             });
+            self.note_fork(is_covered, Fork::IsCovered);
             let (then, ()) = self.nested(|parser| parser.own_point(&nest))?;
             stmts = vec![Stmt::If { condition: is_covered, then, otherwise: stmts, span: nest.span }];
         }
@@ -87,6 +88,11 @@ impl Parser<'_> {
             Axis { start, count, thread, threads, run, is_single: self.apply(span, "eq", &[run, one]) }
         });
         Ok(Nest { repeat, span, axes: axes.collect(), is_array, end: self.function.names.label() })
+    }
+
+    /// A helper cannot tell which copy of a kernel it is in.
+    fn note_fork(&mut self, condition: Var, fork: Fork) {
+        self.function.forks.extend((self.role == Role::Kernel).then_some((condition, fork)));
     }
 
     /// The start and the length of `n` or `start..end`.
@@ -147,6 +153,7 @@ impl Parser<'_> {
         if counters.len() + 1 < nest.axes.len() {
             return in_runs(self).map(drop);
         }
+        self.note_fork(is_single, Fork::IsSingle);
         self.either(span, is_single, |parser| over(parser, thread, count, Some(threads)), in_runs).map(drop)
     }
 

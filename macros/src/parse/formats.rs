@@ -9,7 +9,7 @@ use quote::quote;
 use syn::{Expr, ExprLit, Lit, LitStr, Macro, Result, parse_quote};
 
 /// The names in a format's braces: those of values, widths and precisions.
-fn names_in(format: &LitStr) -> Vec<String> {
+pub fn names_in(format: &LitStr) -> Vec<String> {
     let text = format.value().replace("{{", "");
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_' || !letter.is_ascii();
     let mut names = Vec::new();

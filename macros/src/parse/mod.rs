@@ -4,6 +4,7 @@
 mod acc;
 mod atomics;
 mod call;
+mod called;
 mod closures;
 mod control;
 mod elements;
@@ -22,9 +23,10 @@ mod tables;
 
 pub use acc::{SIZED_AT_LAUNCH, acc_shorthand};
 pub use atomics::scope;
-pub use call::{Called, called};
+pub use called::{Called, called};
 pub use elements::is_over_elements;
 pub use expr::{bare, intrinsic_of_operator};
+pub use formats::names_in;
 pub use methods::{MethodKind, can_fault, is_among, method_kind, unborrowed};
 pub use slices::referent;
 
@@ -100,7 +102,7 @@ struct Parser<'a> {
     lent: lent::Lent,
     /// The function itself comes first.
     targets: Vec<Target>,
-    /// By declaration, since the body of a loop over elements is read twice.
+    /// By declaration, since the body of a loop over elements is read more than once.
     shared: HashMap<*const Expr, Mem>,
     /// The parts of each tuple and array that was built here, so that taking it apart gives them back, in their own shapes.
     built: HashMap<Var, Vec<Var>>,
@@ -132,7 +134,8 @@ pub fn function(item: &ItemFn, parameters: &[Parameter], role: Role) -> Result<F
     };
     parameters.iter().try_for_each(|parameter| parser.parameter(parameter))?;
     let signature = item.sig.to_token_stream().to_string();
-    parser.function.has_fixed_dims = (1..=4).any(|dims| signature.contains(&format!("Dim = U{dims}")));
+    parser.function.has_fixed_dims =
+        (1..=guanaco_core::MAX_DIMS).any(|dims| signature.contains(&format!("Dim = U{dims}")));
     let (items, stmts): (Vec<_>, Vec<_>) =
         item.block.stmts.iter().partition(|stmt| matches!(stmt, Stmt::Item(_)));
     for stmt in items {

@@ -2,14 +2,14 @@
 //! errors come at the user's tokens and in the user's types. For a helper without `acc` the host calls it too.
 
 use super::located;
-use crate::desugar::{macro_arguments, matches_arguments};
+use crate::desugar::visit_macro_arguments;
 use crate::emit::Rt;
 use crate::fast_math;
 use crate::parse::signature::{self, ParameterKind};
 use crate::parse::{bare, scope};
 use guanaco_core::atomic::Update;
 use proc_macro2::Span;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
@@ -138,15 +138,7 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        if call.path.is_ident("matches") {
-            if let Ok((mut value, pattern)) = matches_arguments(call) {
-                self.visit_expr_mut(&mut value);
-                call.tokens = quote!(#value, #pattern);
-            }
-        } else if let Ok(mut arguments) = macro_arguments(call) {
-            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            call.tokens = arguments.into_token_stream();
-        }
+        visit_macro_arguments(self, call);
     }
 
     fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {

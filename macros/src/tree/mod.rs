@@ -8,6 +8,7 @@ pub use notes::{Note, Notes};
 pub use queries::*;
 
 use proc_macro2::{Ident, Span, TokenStream};
+use std::collections::BTreeMap;
 use syn::Path;
 
 /// A value. Names are resolved, so shadowing is gone.
@@ -35,8 +36,19 @@ pub struct Function {
     pub exit: Option<Label>,
     /// Whether the signature says how many dimensions the grid has.
     pub has_fixed_dims: bool,
+    /// The conditions that choose among the forms of a kernel's loops over elements.
+    pub forks: BTreeMap<Var, Fork>,
     pub notes: Notes,
     pub names: Names,
+}
+
+/// Where it holds, a short form runs in place of a more general one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fork {
+    /// There is a thread for each point.
+    IsCovered,
+    /// Each thread has one element.
+    IsSingle,
 }
 
 /// Hands out variables and labels.

@@ -1,6 +1,7 @@
 //! What statements use, define and contain.
 
 use super::*;
+use proc_macro2::TokenStream;
 use std::collections::{BTreeMap, BTreeSet};
 
 fn subscripts(parts: &mut [Part]) -> impl Iterator<Item = &mut Var> {
@@ -228,6 +229,21 @@ pub fn needed_for(body: &[Stmt], mut wanted: BTreeSet<Var>) -> Vec<Stmt> {
 }
 
 impl Function {
+    /// The conditions that are constants, such as `const { N > 4 }`. The arm that one rules out need not be compiled.
+    pub fn constant_conditions(&self) -> BTreeMap<Var, TokenStream> {
+        let (definitions, mutable) = (definitions(&self.body), assigned(&self.body));
+        let constant = |stmt: &Stmt| match *stmt {
+            Stmt::If { condition, .. }
+                if !mutable.contains(&condition)
+                    && let Some(Rvalue::Const(rust, _)) = definitions.get(&condition) =>
+            {
+                Some((condition, rust.clone()))
+            }
+            _ => None,
+        };
+        all(&self.body).into_iter().filter_map(constant).collect()
+    }
+
     /// Whether running `first` may change a variable or a memory that `second` uses.
     pub fn disturbs(&self, first: &[Stmt], second: &[Stmt]) -> bool {
         let lent = |stmt: &Stmt| match stmt {

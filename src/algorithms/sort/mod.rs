@@ -36,7 +36,7 @@ pub fn sort_by_key<K: SortKey, V: Element, D: Device>(
     keys: &mut Region<K, D>,
     values: &mut Region<V, D>,
 ) -> Result<()> {
-    same_length(keys.len(), values.len())?;
+    same_length("the keys and the values", keys.len(), values.len())?;
     sort_pairs::<K, V, D, true>(queue, keys, values)
 }
 

@@ -1,6 +1,6 @@
 //! Many small systems at once. All three kernels take the same steps on each entry.
 //!
-//! A pivot is chosen by the leading 15 bits of its size, so that it is found with its row's number in one word. No multiplier
+//! A pivot is chosen by the leading 15 bits of its size, so that it is found with its row's number in one word. No real multiplier
 //! is then above 1.0001.
 
 mod in_blocks;

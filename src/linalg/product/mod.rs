@@ -32,7 +32,7 @@ pub(super) enum Operation {
 /// ```
 ///
 /// # Errors
-/// [`Error::InvalidSystem`] unless they are `m` × `n`, `m` × `k` and `k` × `n`.
+/// [`Error::BadProduct`] unless they are `m` × `n`, `m` × `k` and `k` × `n`.
 pub fn multiply<T: Entry, D: Device>(
     queue: &Queue<D>,
     c: &mut Region<T, D, U2>,
@@ -42,8 +42,7 @@ pub fn multiply<T: Entry, D: Device>(
     let [[m, n], [rows, depth], [height, columns]] =
         [c.extent(), a.extent(), b.extent()].map(|it| [it[0], it[1]]);
     if depth != height || [m, n] != [rows, columns] {
-        let shapes = format!("{rows} × {depth} by {height} × {columns} into {m} × {n}");
-        return Err(Error::InvalidSystem(format!("cannot multiply {shapes}")));
+        return Err(Error::BadProduct { a: [rows, depth], b: [height, columns], c: [m, n] });
     }
     if depth == 0 { queue.fill(c, T::ZERO) } else { launch(queue, c, a, b, Operation::Assign) }
 }

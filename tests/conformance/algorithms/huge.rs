@@ -43,7 +43,7 @@ fn cuda() -> Result<()> {
             every_algorithm_reaches_the_end(&Queue::new(&device)?)?
         }
         Ok(_) => eprintln!("the GPU has too little memory for this test"),
-        Err(error) => skip("cuda", &error.to_string()),
+        Err(error) => guanaco_test_helpers::skip("cuda", error),
     }
     Ok(())
 }

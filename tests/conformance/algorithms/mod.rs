@@ -21,7 +21,7 @@ fn lengths(queue: &TestQueue) -> Vec<usize> {
 }
 
 fn is_fast(queue: &TestQueue) -> bool {
-    queue.device().properties().kind == DeviceKind::Gpu && queue.device().to_string().starts_with("cuda")
+    queue.device().is_gpu() && queue.device().to_string().starts_with("cuda")
 }
 
 fn random<T>(len: usize, mut value: impl FnMut(&mut Rng) -> T) -> Vec<T> {

@@ -11,13 +11,18 @@ fn times(x: u32, y: u32) -> u32 {
 fn bad_arguments_change_nothing(queue: &TestQueue) -> Result<()> {
     let (mut three, mut two, mut counts) =
         (queue.upload(&[3u32, 2, 1])?, queue.upload(&[5u32, 4])?, queue.upload(&[9, 9])?);
-    let (unequal, mismatch) =
-        (Error::UnequalLengths { first: 3, other: 2 }, Error::LengthMismatch { from: 3, to: 2 });
+    let (unequal, mismatch) = (
+        Error::UnequalLengths { buffers: "the inputs", first: 3, other: 2 },
+        Error::LengthMismatch { from: 3, to: 2 },
+    );
     let (times, is_odd) = (function!(times), function!(|x: u32| -> bool { x % 2 == 1 }));
     assert_eq!(sum(queue, zipped(&three, &two, times)).unwrap_err(), unequal);
     assert_eq!(histogram(queue, &mut counts, zipped(&three, &two, times)).unwrap_err(), unequal);
     assert_eq!(zip(queue, &mut queue.zeros(3)?, &three, &two, times).unwrap_err(), unequal);
-    assert_eq!(sort_by_key(queue, &mut three, &mut two).unwrap_err(), unequal);
+    assert_eq!(
+        sort_by_key(queue, &mut three, &mut two).unwrap_err().to_string(),
+        "the keys and the values must be equally long, and have 3 and 2 elements"
+    );
     assert_eq!(zip(queue, &mut two, &three, &three, times).unwrap_err(), mismatch);
     assert_eq!(inclusive_sum(queue, &mut two, &three).unwrap_err(), mismatch);
     assert_eq!(compact(queue, &mut two, &three, is_odd).unwrap_err(), mismatch);

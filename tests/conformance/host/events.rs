@@ -4,7 +4,7 @@ use super::gate::*;
 use super::kernels::*;
 use crate::harness::*;
 use guanaco::prelude::*;
-use guanaco::{DeviceKind, Error, Event, Result};
+use guanaco::{Error, Event, Result};
 use std::assert_matches;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -60,7 +60,7 @@ fn events_tell_the_time(queue: &TestQueue) -> Result<()> {
         assert_eq!(start.elapsed_since(&end)?, Duration::ZERO);
 
         let on_host = Queue::new(&Serial::open(0)?)?.record()?.elapsed_since(&start);
-        let is_gpu = queue.device().properties().kind == DeviceKind::Gpu;
+        let is_gpu = queue.device().is_gpu();
         assert_eq!(on_host.err(), is_gpu.then_some(Error::DifferentClocks));
     }
     Ok(())

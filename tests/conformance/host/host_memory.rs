@@ -4,7 +4,7 @@ use super::gate::*;
 use super::kernels::*;
 use crate::harness::*;
 use guanaco::prelude::*;
-use guanaco::{DeviceKind, Error, Result};
+use guanaco::{Error, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 fn a_copys_source_may_be_dropped_at_once(queue: &TestQueue) -> Result<()> {
@@ -45,7 +45,7 @@ fn a_cpu_works_on_the_users_slice(queue: &TestQueue) -> Result<()> {
     let outcome = queue.scope(|scope| {
         queue.launch(division(), accumulate(&mut scope.view_mut(&mut out[1..38])?, &scope.view(&input[3..])?))
     });
-    if queue.device().properties().kind == DeviceKind::Gpu {
+    if queue.device().is_gpu() {
         assert_eq!(outcome, Err(Error::NotOnHost { device: queue.device().to_string() }));
         return Ok(());
     }

@@ -42,5 +42,5 @@ pub fn slowly_increment<A: Acc>(acc: &A, out: &mut [u32], steps: u32) {
 
 /// Steps for [`slowly_increment`]: some milliseconds on a GPU.
 pub fn many_steps(queue: &TestQueue) -> u32 {
-    if queue.device().properties().kind == guanaco::DeviceKind::Gpu { 2_000_000 } else { 100 }
+    if queue.device().is_gpu() { 2_000_000 } else { 100 }
 }

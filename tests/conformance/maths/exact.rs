@@ -2,7 +2,7 @@
 
 use super::accuracy::{Samples, special};
 use super::functions::ACCURATE;
-use super::{is_gpu, results};
+use super::results;
 use crate::harness::*;
 use guanaco::Result;
 use guanaco::prelude::*;
@@ -38,7 +38,7 @@ fn whole_powers_and_roots_are_exact_on_a_cpu(queue: &TestQueue) -> Result<()> {
         check::<T>(queue, "cbrt", |n| [power((-7 * n).into(), 3), 0.0, (-7 * n).into()])?;
         check::<T>(queue, "hypot", |n| [3 * n, -4 * n, 5 * n].map(f64::from))
     }
-    if is_gpu(queue) { Ok(()) } else { on::<f32>(queue).and_then(|()| on::<f64>(queue)) }
+    if queue.device().is_gpu() { Ok(()) } else { on::<f32>(queue).and_then(|()| on::<f64>(queue)) }
 }
 
 conformance!(on_f32, on_f64, whole_powers_and_roots_are_exact_on_a_cpu);

@@ -2,7 +2,7 @@
 
 use super::accuracy::Samples;
 use super::functions::{FAST, fast};
-use super::{SAMPLES, assert_within, documented, is_gpu, with_margin};
+use super::{SAMPLES, assert_within, documented, with_margin};
 use crate::harness::*;
 use guanaco::prelude::*;
 use guanaco::{Cause, Result};
@@ -15,7 +15,7 @@ fn each_is_within_its_bound(queue: &TestQueue) -> Result<()> {
         let (xs, ys) = (queue.upload(&samples.xs)?, queue.upload(&samples.ys)?);
         let division = WorkDiv::covering([SAMPLES], [64]);
         let got = output(queue, SAMPLES, |out| queue.launch(division, fast(out, &xs, &ys, function.number)))?;
-        let bound = documented("## Fast maths", function, is_gpu(queue).into());
+        let bound = documented("## Fast maths", function, queue.device().is_gpu().into());
         assert_within(with_margin(queue, bound), function, &samples, &got);
     }
     Ok(())

@@ -8,8 +8,8 @@ mod functions;
 use crate::harness::*;
 use accuracy::{Samples, special};
 use functions::{ACCURATE, Function, accurate};
+use guanaco::Result;
 use guanaco::prelude::*;
-use guanaco::{DeviceKind, Result};
 use half::f16;
 
 const SAMPLES: usize = 600;
@@ -25,10 +25,6 @@ fn documented(heading: &str, function: &Function, column: usize) -> f64 {
 /// AMD's functions have not been measured on hardware. Those that are not exact get a margin over the H100's.
 fn with_margin(queue: &TestQueue, bound: f64) -> f64 {
     if queue.device().to_string().starts_with("hip") && bound > 0.0 { bound + 2.0 } else { bound }
-}
-
-fn is_gpu(queue: &TestQueue) -> bool {
-    queue.device().properties().kind == DeviceKind::Gpu
 }
 
 fn results<T: Real>(queue: &TestQueue, function: &Function, samples: &Samples<T>) -> Result<Vec<T>> {
@@ -52,11 +48,12 @@ fn bits<T: Real>(values: &[T]) -> Vec<Option<u64>> {
 fn each_is_within_its_bound(queue: &TestQueue) -> Result<()> {
     fn check<T: Real>(queue: &TestQueue, one_at_a_time: &TestQueue, column: usize) -> Result<()> {
         for function in ACCURATE {
-            let bound = documented("## Accuracy", function, column + 2 * usize::from(is_gpu(queue)));
+            let bound =
+                documented("## Accuracy", function, column + 2 * usize::from(queue.device().is_gpu()));
             for samples in [Samples::<T>::everywhere(function, SAMPLES, 1), Samples::usual(function, 64, 1)] {
                 let got = results(queue, function, &samples)?;
                 assert_within(with_margin(queue, bound), function, &samples, &got);
-                if !is_gpu(queue) {
+                if !queue.device().is_gpu() {
                     assert!(
                         bits(&got) == bits(&results(one_at_a_time, function, &samples)?),
                         "{}",

@@ -1,6 +1,10 @@
-//! Device helpers that the tests and benchmarks call across a crate boundary.
+//! Device helpers that the tests and benchmarks call across a crate boundary, and what their harnesses share.
 
 #![forbid(unsafe_code)]
+
+mod missing;
+
+pub use missing::{is_required, skip};
 
 use kernels::prelude::*;
 

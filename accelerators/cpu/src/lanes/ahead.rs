@@ -1,7 +1,7 @@
 //! Fetches what will soon be read. Any address will do, so nothing here is checked.
 
 use super::operation::step;
-use super::scattered::LONGEST_STEP;
+use super::pattern::LONGEST_STEP;
 use super::{Access, Block, Isa, Memory, Shape, Val};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::lanes::shape::{self, Form};

@@ -4,7 +4,7 @@
 
 pub mod elements;
 
-use super::scattered::LONGEST_STEP;
+use super::pattern::LONGEST_STEP;
 use super::{Access, racy};
 use guanaco_core::lanes::WIDTH;
 use guanaco_core::{Number, same};

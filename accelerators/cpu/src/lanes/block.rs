@@ -8,13 +8,10 @@ use crate::scratch::{Place, Scratch};
 use guanaco_core::atomic::Update;
 use guanaco_core::kernel::Job;
 use guanaco_core::lanes::{WIDTH, shape};
-use guanaco_core::{
-    Acc, Element, Extents, Index, Level, MemoryScope, Origin, Reach, Shared, UnitOf, Vector, dims,
-};
+use guanaco_core::{Element, Extents, Level, MemoryScope, Reach, Shared};
 use std::any::TypeId;
 use std::cell::Cell;
 use std::hint::assert_unchecked;
-use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// After so many atomic loads a block lets go of its core, which the block that it waits for may need.
@@ -23,12 +20,12 @@ const POLLS_A_TURN: u32 = 1 << 10;
 pub struct Block<'a, S> {
     isa: S,
     /// A copy, which the optimiser knows that no store changes.
-    extents: Extents,
+    pub(super) extents: Extents,
     arguments: &'a [*mut [u8]],
     groups: &'a [Place],
     scratch: &'a Scratch,
     has_failed: &'a AtomicBool,
-    part: Part,
+    pub(super) part: Part,
     /// Whether the groups lie end to end, so that `groups` need not be looked at.
     pub(super) is_row: bool,
     whole: bool,
@@ -111,6 +108,7 @@ impl<'a, S: Isa> Block<'a, S> {
             move || helper(lent),
         );
         self.slots_taken.set(copy.slots_taken.get());
+        self.polls.set(copy.polls.get());
         result
     }
 
@@ -169,11 +167,6 @@ impl<'a, S: Isa> Block<'a, S> {
             }
         }
         if self.has_failed.load(Relaxed) { group::abandon() } else { Some(()) }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn is_cooperative<A, I>(&self, _: PhantomData<A>, _: Group<S>) -> Val<bool, shape::Block> {
-        Val::uniform(self.extents.is_cooperative)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -245,98 +238,5 @@ impl<'a, S: Isa> Block<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn release(&self, mark: usize) {
         self.slots_taken.set(mark);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn extent_on(&self, levels: &[Level], axis: usize) -> usize {
-        let mut extent = 1usize;
-        for &level in levels {
-            extent = extent.wrapping_mul(self.extents.of(level)[axis]);
-        }
-        extent
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn index_on<A: Acc<I>, I: Index>(&self, group: Group<S>, levels: &[Level], axis: usize) -> usize {
-        let mut index = 0usize;
-        for &level in levels {
-            let position = match level {
-                Level::Blocks => self.part.position[axis],
-                Level::Threads if self.is_row => {
-                    self.part.first[axis]
-                        + if axis + 1 == dims::<A::Dim>() { group.number * WIDTH } else { 0 }
-                }
-                // SAFETY: a `Group` comes from this block.
-                Level::Threads => unsafe { self.groups.get_unchecked(group.number) }.first[axis].into(),
-                Level::Elems => 0,
-            };
-            index = index.wrapping_mul(self.extents.of(level)[axis]).wrapping_add(position);
-        }
-        index
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn idx<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
-        &self,
-        _: PhantomData<A>,
-        group: Group<S>,
-    ) -> Val<Vector<I, A::Dim>, U::Shape> {
-        let last = dims::<A::Dim>() - 1;
-        let step = |axis| I::of(if axis == last { self.extents.elems[last] } else { 0 });
-        Val::linear(
-            Vector::from_fn(|axis| I::of(self.index_on::<A, I>(group, U::LEVELS, axis))),
-            Vector::from_fn(step),
-        )
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn extent<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
-        &self,
-        _: PhantomData<A>,
-        _: Group<S>,
-    ) -> Val<Vector<I, A::Dim>, shape::Block> {
-        Val::uniform(Vector::from_fn(|axis| I::of(self.extent_on(U::LEVELS, axis))))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn linear_idx<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
-        &self,
-        _: PhantomData<A>,
-        group: Group<S>,
-    ) -> Val<I, U::Shape> {
-        let mut index = 0usize;
-        for axis in 0..dims::<A::Dim>() {
-            index = index.wrapping_mul(self.extent_on(U::LEVELS, axis));
-            index = index.wrapping_add(self.index_on::<A, I>(group, U::LEVELS, axis));
-        }
-        Val::linear(I::of(index), I::of(self.extents.elems[dims::<A::Dim>() - 1]))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn warp_size<A: Acc<I>, I: Index>(&self, _: PhantomData<A>, _: Group<S>) -> Val<I, shape::Block> {
-        Val::uniform(I::of(WARP_SIZE))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn register_bytes<A: Acc<I>, I: Index>(
-        &self,
-        _: PhantomData<A>,
-        _: Group<S>,
-    ) -> Val<I, shape::Block> {
-        let registers = if S::BITS == 512 || cfg!(target_arch = "aarch64") { 32 } else { 16 };
-        Val::uniform(I::of(registers * S::BITS as usize / 8 / WIDTH))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn linear_extent<A: Acc<I>, I: Index, O: Origin, U: UnitOf<O>>(
-        &self,
-        _: PhantomData<A>,
-        _: Group<S>,
-    ) -> Val<I, shape::Block> {
-        let mut extent = 1usize;
-        for axis in 0..dims::<A::Dim>() {
-            extent = extent.wrapping_mul(self.extent_on(U::LEVELS, axis));
-        }
-        Val::uniform(I::of(extent))
     }
 }

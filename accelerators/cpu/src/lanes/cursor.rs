@@ -213,6 +213,11 @@ struct Mover<'a, X, T: Value, A, S: Shape, V: Shape, const STORES: bool> {
 }
 
 impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<'_, X, T, A, S, V, STORES> {
+    /// Whether the lanes of an `N` have other primitives between them.
+    const fn is_one_of_several<N>() -> bool {
+        size_of::<N>() < size_of::<T>() && !S::FORM.is_uniform()
+    }
+
     /// A primitive moves as the integer `N` of its size. Only a `bool`'s lanes are not that integer's.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_number<N: Number, P: Primitive>(&mut self, at: Offsets) {
@@ -232,9 +237,21 @@ impl<X: Isa, T: Value, A: Access, S: Shape, V: Shape, const STORES: bool> Mover<
                     };
                     mask = changed;
                 }
-                memory.store_number::<false, _, _>(group, mask, index, *leaf, site).expect(IN_RANGE);
+                let stored = if const { Self::is_one_of_several::<N>() } {
+                    let values = (*leaf).lanes(group.isa);
+                    memory.store_scattered::<true, _, _, _>(group, mask, index, values, site)
+                } else {
+                    memory.store_number::<false, _, _>(group, mask, index, *leaf, site)
+                };
+                stored.expect(IN_RANGE);
             } else {
-                let loaded = memory.load_number::<false, _, _>(group, mask, index, site).expect(IN_RANGE);
+                let loaded = if const { Self::is_one_of_several::<N>() } {
+                    Val::varying(
+                        memory.load_scattered::<true, _, _, _>(group, mask, index, site).expect(IN_RANGE),
+                    )
+                } else {
+                    memory.load_number::<false, _, _>(group, mask, index, site).expect(IN_RANGE)
+                };
                 if const { P::KIND.is(Kind::Bool) } {
                     *leaf.cast::<Val<bool, V>>() =
                         binary::<ne, N, _, _>(group, loaded, constant(N::zero())).reshape(group.isa);

@@ -3,9 +3,9 @@
 use super::rows::{Part, Parts};
 use super::{Block, Blocks, Isa, group, racy};
 use crate::scratch::Scratch;
-use guanaco_core::Result;
 use guanaco_core::kernel::{Code, Job};
 use guanaco_core::lanes::WIDTH;
+use guanaco_core::{Level, Result};
 use std::ops::Range;
 
 /// A kernel's lane code.
@@ -13,12 +13,26 @@ pub trait Body: Code {
     /// The dimensions of its grid.
     const DIMS: usize;
     const BLOCKS: Blocks;
+    /// Whether it has a loop over elements, whose forms its copies divide between them.
+    const HAS_FORMS: bool;
 
-    /// Runs one block, or as `BLOCKS` allows, part of a row. `SECOND` gives a second copy stages of its own.
+    /// Runs one block, or as `BLOCKS` allows, part of a row. With `IS_WHOLE` each lane is a thread, and has one element.
     ///
     /// # Safety
     /// The block's arguments match the kernel's parameters.
-    unsafe fn block<S: Isa, const SECOND: bool>(block: &Block<'_, S>) -> Option<()>;
+    unsafe fn block<S: Isa, const IS_WHOLE: bool>(block: &Block<'_, S>) -> Option<()>;
+}
+
+/// A copy in which every lane is a thread, so that the masks fold away. Few machines run x86's baseline, which is spared
+/// the build time.
+const fn has_whole_copy<K: Body, S: Isa>() -> bool {
+    K::THREADS.is_none() && (S::BITS > 128 || !cfg!(target_arch = "x86_64"))
+}
+
+/// Whether a copy has the forms of a loop over elements that are for one element a thread. The general form also serves
+/// for those, so a copy that is seldom run has only that.
+pub const fn has_short_forms<K: Body>(is_whole: bool) -> bool {
+    is_whole || K::THREADS.is_some()
 }
 
 /// Runs blocks with one instruction set.
@@ -29,17 +43,20 @@ pub trait Body: Code {
 pub unsafe fn run_blocks<K: Body, S: Isa>(isa: S, job: &Job<'_>, blocks: Range<usize>) -> Result<()> {
     let (scratch, extents) = (Scratch::borrow(job.extents), *job.extents);
     let (mut parts, mut outcome) = (Parts::<K>::new(&extents, blocks), Ok(()));
+    let is_single = !K::HAS_FORMS || extents.count(Level::Elems) == 1;
     while let Some(part) = parts.next() {
         // SAFETY: the caller's promise.
         let ran = unsafe {
-            // In the first copy every lane is a thread, and the masks fold away. Few machines run the baseline, so it is
-            // spared the build time.
             if const { K::THREADS.is_some() } {
                 K::block::<S, false>(&Block::of_fixed_size::<K>(isa, job, &extents, &scratch, part))
-            } else if const { K::THREADS.is_none() && S::BITS > 128 } && part.len.is_multiple_of(WIDTH) {
-                K::block::<S, { !cfg!(debug_assertions) }>(&Block::new::<K>(
-                    isa, job, &extents, &scratch, part, true,
-                ))
+            } else if const { has_whole_copy::<K, S>() } && is_single && part.len.is_multiple_of(WIDTH) {
+                let block = &Block::new::<K>(isa, job, &extents, &scratch, part, true);
+                // Unoptimised, the copies would differ only in their forms.
+                if const { K::HAS_FORMS || !cfg!(debug_assertions) } {
+                    K::block::<S, true>(block)
+                } else {
+                    K::block::<S, false>(block)
+                }
             } else {
                 K::block::<S, false>(&Block::new::<K>(isa, job, &extents, &scratch, part, false))
             }

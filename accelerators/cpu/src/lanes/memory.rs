@@ -253,7 +253,7 @@ impl<T: Number, A: Access> Memory<T, A> {
         Some(Val::varying(match self.run::<PROVEN, I, S>(group, index) {
             // SAFETY: it is in range.
             Some(from) => unsafe { Self::read_run(group.isa, from) },
-            None => self.load_scattered(group, mask, index, site)?,
+            None => self.load_scattered::<false, _, _, _>(group, mask, index, site)?,
         }))
     }
 
@@ -280,7 +280,7 @@ impl<T: Number, A: Access> Memory<T, A> {
         unsafe {
             match self.run::<PROVEN, I, S>(group, index) {
                 Some(to) => self.write_run(group.isa, mask, to, values),
-                None => self.store_scattered(group, mask, index, values, site)?,
+                None => self.store_scattered::<false, _, _, _>(group, mask, index, values, site)?,
             }
         }
         Some(())

@@ -8,6 +8,7 @@
 
 #![allow(missing_docs, clippy::missing_safety_doc, reason = "only the macros call these")]
 
+mod acc;
 mod aggregate;
 mod ahead;
 mod arguments;
@@ -28,6 +29,7 @@ mod isa;
 mod mask;
 mod memory;
 mod operation;
+mod pattern;
 mod print;
 mod racy;
 mod rows;
@@ -54,7 +56,7 @@ pub use block::Block;
 pub use bound::*;
 pub use checks::{check_operands, require};
 pub use crowd::{Crowd, Departed};
-pub use entry::{Body, run_blocks};
+pub use entry::{Body, has_short_forms, run_blocks};
 pub use explain::explain;
 pub use group::Group;
 pub use guanaco_core::lanes::shape::{Join, Shape};

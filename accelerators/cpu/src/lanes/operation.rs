@@ -2,6 +2,7 @@
 //! lanes that are off may compute on anything.
 
 use super::mask::ALL;
+use super::stages::with_features;
 use super::{Group, Isa, Shape, Val, vector};
 use guanaco_core::enums::Cast;
 use guanaco_core::intrinsic::{Intrinsic, Op};
@@ -15,7 +16,7 @@ pub fn unary<O: Intrinsic, T: Primitive, A: Shape>(
     group: Group<impl Isa>,
     a: Val<T, A>,
 ) -> Val<O::Output<T>, A::Mixed> {
-    any_shapes::<O, T, _, _, _, _>(group, a, a, a)
+    any_shapes::<O, T, _, _, _, _>(group.isa, a, a, a)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -24,17 +25,20 @@ pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
     a: Val<T, A>,
     b: Val<T, B>,
 ) -> Val<O::Output<T>, O::Shape<A, B>> {
+    let isa = group.isa;
     if const { matches!(<O::Shape<A, B>>::FORM, Form::Consecutive | Form::Strided) } {
-        let (first_a, first_b) = (a.first_and_step().0, b.first_and_step().0);
-        let step = match O::OP {
-            Op::add => step(a).wrapping_add(step(b)),
-            Op::sub => step(a).wrapping_sub(step(b)),
-            // One factor is uniform, so one of these terms is zero.
-            _ => step(a)
-                .wrapping_mul(T::raw_bits(first_b))
-                .wrapping_add(step(b).wrapping_mul(T::raw_bits(first_a))),
-        };
-        return Val::linear(O::eval(first_a, first_b, first_b), Primitive::from_raw_bits(step));
+        return with_features!(isa, {
+            let (first_a, first_b) = (a.first_and_step().0, b.first_and_step().0);
+            let step = match O::OP {
+                Op::add => step(a).wrapping_add(step(b)),
+                Op::sub => step(a).wrapping_sub(step(b)),
+                // One factor is uniform, so one of these terms is zero.
+                _ => step(a)
+                    .wrapping_mul(T::raw_bits(first_b))
+                    .wrapping_add(step(b).wrapping_mul(T::raw_bits(first_a))),
+            };
+            Val::linear(O::eval(first_a, first_b, first_b), Primitive::from_raw_bits(step))
+        });
     }
     if const { A::FORM.is(Form::Consecutive) && B::FORM.is_uniform() && is_ordering(O::OP) } {
         let (all_hold, none_holds) = settled::<T>(O::OP, a.first_and_step().0, b.lane(0));
@@ -45,13 +49,13 @@ pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
             if !none_holds {
                 // SAFETY: an ordering gives a `bool`.
                 bits = unsafe {
-                    same::<_, Val<bool, Varying>>(any_shapes::<O, T, _, _, _, Varying>(group, a, b, b))
+                    same::<_, Val<bool, Varying>>(evaluated::<O, T, _, _, _, Varying>(isa, a, b, b))
                 }
                 .bits();
             }
         }
         // SAFETY: an ordering gives a `bool`, whose lanes are `Flags`.
-        return Val::varying(unsafe { same(vector::flags(group.isa, bits)) });
+        return Val::varying(unsafe { same(vector::flags(isa, bits)) });
     }
     if const {
         !A::FORM.is_uniform()
@@ -59,9 +63,9 @@ pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
             && T::KIND.is_integer()
             && vector::has_form_by_one(O::OP)
     } {
-        return Val::varying(vector::apply_by_one::<_, O, T>(group.isa, a.lanes(group.isa), b.lane(0)));
+        return Val::varying(vector::apply_by_one::<_, O, T>(isa, a.lanes(isa), b.lane(0)));
     }
-    any_shapes::<O, T, _, _, _, _>(group, a, b, b)
+    any_shapes::<O, T, _, _, _, _>(isa, a, b, b)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -71,12 +75,27 @@ pub fn ternary<O: Intrinsic, T: Primitive, A: Shape, B: Shape, C: Shape>(
     b: Val<T, B>,
     c: Val<T, C>,
 ) -> Val<O::Output<T>, Join<A, Join<B, C>>> {
-    any_shapes::<O, T, _, _, _, _>(group, a, b, c)
+    any_shapes::<O, T, _, _, _, _>(group.isa, a, b, c)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn any_shapes<O: Intrinsic, T: Primitive, A: Shape, B: Shape, C: Shape, R: Shape>(
-    group: Group<impl Isa>,
+    isa: impl Isa,
+    a: Val<T, A>,
+    b: Val<T, B>,
+    c: Val<T, C>,
+) -> Val<O::Output<T>, R> {
+    // Any other might be too long to be inlined.
+    if const { vector::is_short::<T>(O::OP) } {
+        with_features!(isa, evaluated::<O, T, A, B, C, R>(isa, a, b, c))
+    } else {
+        evaluated::<O, T, A, B, C, R>(isa, a, b, c)
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn evaluated<O: Intrinsic, T: Primitive, A: Shape, B: Shape, C: Shape, R: Shape>(
+    isa: impl Isa,
     a: Val<T, A>,
     b: Val<T, B>,
     c: Val<T, C>,
@@ -84,7 +103,6 @@ fn any_shapes<O: Intrinsic, T: Primitive, A: Shape, B: Shape, C: Shape, R: Shape
     if const { R::FORM.is_uniform() } {
         Val::uniform(O::eval(a.lane(0), b.lane(0), c.lane(0)))
     } else {
-        let isa = group.isa;
         Val::varying(vector::apply::<_, O, T>(isa, [a.lanes(isa), b.lanes(isa), c.lanes(isa)]))
     }
 }

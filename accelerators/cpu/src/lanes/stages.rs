@@ -1,5 +1,5 @@
 //! Has the optimiser simplify a part of a kernel before it inlines it. Forced inlining comes before any simplifying, and takes
-//! time as the square of a function's size. A stage is called from one place, so it is inlined afterwards unless it is huge.
+//! time as the square of a function's size. A stage is short, or is called from one place, so it is inlined afterwards.
 
 use super::{Group, Isa, Shape, Val};
 use guanaco_core::Value;
@@ -24,3 +24,26 @@ pub fn staged_load<K: Code, T: Value, S: Shape>(
 ) -> Option<Val<T, S>> {
     if const { T::AS_PRIMITIVE.is_some() } { load() } else { staged::<K, _>(group, load) }
 }
+
+/// A short operation as a function of its own, which is compiled once, with the instruction set's features.
+macro_rules! with_features {
+    ($isa:expr, $body:expr) => {
+        $isa.vectorize(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move || $body,
+        )
+    };
+}
+pub(super) use with_features;
+
+/// The same for an operation on each primitive of a `T`, unless they are so many that it might not be inlined.
+macro_rules! with_features_if_small {
+    ($T:ty, $isa:expr, $body:expr) => {
+        if const { size_of::<$T>() <= 64 } {
+            $crate::lanes::stages::with_features!($isa, $body)
+        } else {
+            $body
+        }
+    };
+}
+pub(super) use with_features_if_small;

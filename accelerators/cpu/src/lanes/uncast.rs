@@ -50,7 +50,9 @@ impl<T: Readable, A: Access> Memory<T, A> {
             }
             Some(same(match self.run_of(group, original) {
                 Some(from) => Memory::<T::AsNumber, A>::read_run(group.isa, from),
-                None => self.cast::<T::AsNumber>().load_scattered(group, mask, index, site)?,
+                None => {
+                    self.cast::<T::AsNumber>().load_scattered::<false, _, _, _>(group, mask, index, site)?
+                }
             }))
         }
     }
@@ -74,7 +76,7 @@ impl<T: Readable, A: Access> Memory<T, A> {
             let (numbers, values) = (self.cast::<T::AsNumber>(), same(value.lanes(group.isa)));
             match self.run_of(group, original) {
                 Some(to) => numbers.write_run(group.isa, mask, to, values),
-                None => numbers.store_scattered(group, mask, index, values, site)?,
+                None => numbers.store_scattered::<false, _, _, _>(group, mask, index, values, site)?,
             }
         }
         Some(())

@@ -1,6 +1,7 @@
 //! A value for each lane of a group, held as compactly as its shape allows.
 
 use super::mask::ALL;
+use super::stages::with_features_if_small;
 use super::{Group, Isa, Shape, vector};
 use guanaco_core::field::blank;
 use guanaco_core::lanes::shape::{self, Form};
@@ -142,7 +143,14 @@ impl<T: Value, S: Shape> Val<T, S> {
         if const { S::FORM.is(Form::Varying) } {
             // SAFETY: this is what `Varying` holds.
             unsafe { same(self) }
-        } else if const { S::FORM.is(Form::Pair) } {
+        } else {
+            with_features_if_small!(T, isa, self.spread(isa))
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn spread<X: Isa>(self, isa: X) -> T::Lanes {
+        if const { S::FORM.is(Form::Pair) } {
             let (head, tail) = self.halves();
             // SAFETY: `Value` promises this layout.
             unsafe { same(Both(head.lanes(isa), tail.lanes(isa))) }
@@ -259,6 +267,11 @@ pub(super) fn select<X: Isa, T: Value>(isa: X, flags: Flags, new: T::Lanes, mut 
             }
         }
     }
-    T::leaves(Offsets::default(), &mut Select(isa, flags, (&raw const new).cast(), (&raw mut old).cast()));
-    old
+    with_features_if_small!(T, isa, {
+        T::leaves(
+            Offsets::default(),
+            &mut Select(isa, flags, (&raw const new).cast(), (&raw mut old).cast()),
+        );
+        old
+    })
 }

@@ -4,6 +4,7 @@
 
 use super::Isa;
 use super::mask::ALL;
+use super::stages::with_features;
 use fearless_simd::{prelude::*, *};
 use guanaco_core::intrinsic::{Intrinsic, Op, table};
 use guanaco_core::lanes::{Flags, WIDTH};
@@ -11,15 +12,6 @@ use guanaco_core::{Kind, Number, Primitive, Value, same};
 use std::mem::MaybeUninit;
 
 type Lanes<P> = <P as Value>::Lanes;
-
-macro_rules! with_features {
-    ($isa:expr, $body:expr) => {
-        $isa.vectorize(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            move || $body,
-        )
-    };
-}
 
 /// Evaluates `$body` with `$V` as the vector type for the number `$P`. The lanes are one or two of those. A half
 /// is only moved this way, as an integer.
@@ -264,6 +256,16 @@ fn compare<S: Isa, O: Intrinsic, V: SimdBase<S>, L>(isa: S, operands: &[L; 3]) -
         Flags { wide: unsafe { same(low.to_vector()) }, bits }
     } else {
         flags(isa, bits)
+    }
+}
+
+/// Whether an intrinsic is an instruction or two on each vector.
+pub const fn is_short<P: Primitive>(op: Op) -> bool {
+    match P::KIND {
+        Kind::Bool => matches!(op, Op::bitand | Op::bitor | Op::not),
+        Kind::F16 | Kind::Bf16 => false,
+        Kind::F32 | Kind::F64 => is_comparison(op) || has_float_form(op),
+        _ => is_comparison(op) || has_integer_form(op),
     }
 }
 

@@ -2,8 +2,8 @@
 //! within each other's scope.
 
 use super::order::{Order, Time};
-use guanaco_core::lanes::{Leaves, Offsets};
-use guanaco_core::{Cause, Primitive, Reach, Readable, Site};
+use guanaco_core::lanes::each_leaf;
+use guanaco_core::{Cause, Reach, Readable, Site};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -113,18 +113,12 @@ impl Shadows {
 
     /// Starts to watch a memory, unless it is watched already.
     pub fn watch<T: Readable>(&mut self, elements: *mut [T], owner: Option<usize>) {
-        struct Smallest(usize);
-        impl Leaves for Smallest {
-            fn leaf<P: Primitive>(&mut self, _: Offsets) {
-                self.0 = self.0.min(size_of::<P>());
-            }
-        }
         let bytes = elements.addr()..elements.addr() + elements.len() * size_of::<T>();
         if self.memories.iter().all(|memory| memory.bytes != bytes) {
-            let mut grain = Smallest(8);
-            T::leaves(Offsets::default(), &mut grain);
+            let mut grain = 8;
+            each_leaf::<T>(|_, size| grain = grain.min(size));
             let (element_bytes, pages) = (size_of::<T>(), HashMap::new());
-            self.memories.push(Watched { bytes, element_bytes, grain: grain.0, pages, owner });
+            self.memories.push(Watched { bytes, element_bytes, grain, pages, owner });
         }
     }
 

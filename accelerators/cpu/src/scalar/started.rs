@@ -30,8 +30,10 @@ impl Started {
     /// # Safety
     /// As for [`run`](super::run), and the launch outlives the result.
     pub unsafe fn new(launch: &Launch<'_>, round: *mut Round, body: Body) -> Result<Self> {
-        let stack = IDLE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
-        let stack = stack.map_err(|_| Error::OutOfMemory { bytes: STACK_BYTES as u128 })?;
+        let idle = IDLE_STACKS.try_with(|idle| idle.borrow_mut().pop()).ok().flatten();
+        let stack = idle
+            .map_or_else(|| DefaultStack::new(STACK_BYTES), Ok)
+            .map_err(|_| Error::OutOfMemory { bytes: STACK_BYTES as u128 })?;
         let state = Box::into_raw(Box::new(State {
             place: Place::new(launch.extents, launch.settings),
             row_end: 0,

@@ -6,6 +6,7 @@ pub struct Dialect {
     /// - `void hide(u32&)` and `void hide(u64&)`, after which the optimiser knows nothing of a number.
     /// - `f32 widen(u16)` and `u16 narrow(f32)`, which convert the bits of an `f16` and round to nearest.
     /// - `u32 reverse_bytes(u32)`.
+    /// - `void store_release(u64*, u64)`, which the host can see.
     /// - If its graphs [chain](crate::Graphs::can_chain) kernels, `void follow_the_kernel_ahead()`.
     /// - The constant `WARP`, and the integer `Lanes` with a bit for each lane.
     /// - On the lanes that one names, `Lanes ballot(Lanes, bool)`, `u32 shuffle_bits(Lanes, u32 bits, u32 lane)` and

@@ -101,7 +101,9 @@ impl DiskCache {
 }
 
 fn read(path: &Path, key: &[u8]) -> Option<Vec<u8>> {
-    let (mut file, mut entry) = (File::open(path).ok()?, Vec::new());
+    // Windows sets a file's time only through a handle that may write.
+    let (mut file, mut entry) =
+        (File::options().read(true).write(cfg!(windows)).open(path).ok()?, Vec::new());
     file.metadata().ok().filter(is_private)?;
     file.read_to_end(&mut entry).ok()?;
     let (checksum, body) = entry.split_first_chunk()?;

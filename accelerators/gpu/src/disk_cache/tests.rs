@@ -55,7 +55,7 @@ fn a_damaged_entry_is_replaced() {
 fn the_least_recently_used_go_first() {
     let (_parent, cache) = cache(2500);
     let age_all = || {
-        for file in files(&cache).iter().map(|path| File::open(path).unwrap()) {
+        for file in files(&cache).iter().map(|path| File::options().write(true).open(path).unwrap()) {
             file.set_modified(file.metadata().unwrap().modified().unwrap() - Duration::from_secs(60))
                 .unwrap();
         }

@@ -64,7 +64,9 @@ impl Entries {
         let is_new = match &mut self.dense {
             Some(dense) => dense.insert(self.shape, stored_row, stored_column, value),
             None => {
-                self.sparse.try_reserve(1).map_err(|_| out_of_memory(rows, columns))?;
+                self.sparse
+                    .try_reserve(1)
+                    .map_err(|_| out_of_memory(rows, columns, self.shape.is_complex))?;
                 self.sparse.insert((stored_row as u32, stored_column as u32), value).is_none()
             }
         };
@@ -125,7 +127,7 @@ impl Dense {
             try_zeroed_vec(places).map(Values::Real)
         };
         let (Ok(values), Ok(is_given)) = (values, try_zeroed_vec(places.div_ceil(64))) else {
-            return Err(out_of_memory(shape.rows, shape.columns));
+            return Err(out_of_memory(shape.rows, shape.columns, shape.is_complex));
         };
         let mut dense = Self { values, is_given };
         for ((row, column), value) in sparse {

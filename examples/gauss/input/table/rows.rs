@@ -81,7 +81,7 @@ impl Rows {
             let rows = self.count.min(rows_to_come).max(1);
             self.values
                 .try_reserve_exact(rows * width)
-                .map_err(|_| out_of_memory(self.count + rows, width))?;
+                .map_err(|_| out_of_memory(self.count + rows, width, false))?;
         }
         Ok(())
     }
