@@ -18,7 +18,10 @@ pub enum Error {
     /// A buffer went to a queue of another device.
     #[error("a buffer on `{buffer}` was given to a queue on `{queue}`")]
     WrongDevice { buffer: String, queue: String },
-    /// A slice and a buffer, or two extents of the same elements, differ in length.
+    /// An extent that has not as many elements as are to fill it.
+    #[error("{len} elements cannot take a shape that has {needed}")]
+    BadShape { len: usize, needed: usize },
+    /// A source and a target differ in length.
     #[error("the source has {from} elements, and the target {to}")]
     LengthMismatch { from: usize, to: usize },
     /// A buffer or a view stands for one value, and has another length.

@@ -138,6 +138,20 @@ macro_rules! by_sign {
                 self as $signed
             }
 
+            fn wrapping_add_signed(self, other: $signed) -> Self {
+                self.wrapping_add(other as Self)
+            }
+
+            fn checked_add_signed(self, other: $signed) -> Option<Self> {
+                let sum = self.wrapping_add(other as Self);
+                ((sum < self) == (other < 0)).then_some(sum)
+            }
+
+            fn saturating_add_signed(self, other: $signed) -> Self {
+                let size = other.wrapping_abs() as Self;
+                if other < 0 { self.saturating_sub(size) } else { self.saturating_add(size) }
+            }
+
             fn carrying_mul(self, other: Self, carry: Self) -> (Self, Self) {
                 let low = self.wrapping_mul(other).wrapping_add(carry);
                 (low, self.high_product(other) + (low < carry) as Self)

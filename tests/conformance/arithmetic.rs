@@ -50,6 +50,7 @@ integers!(on_i8 i8, on_u8 u8, on_i16 i16, on_u16 u16, on_u32 u32, on_i32 i32, on
 pairs!(on_unsigned, u8, [0, 1, 2, 6, 15, 16, 17, 128, 255], std::convert::identity, [
     rounded_up = |a, b| (a / 2).next_power_of_two() ^ (a / 2).next_multiple_of(b / 2 + 1);
     other_sign = |a, b| a.cast_signed().unsigned_abs() ^ (b as i8).cast_unsigned() ^ (a as i8).is_negative() as u8 ^ (b as i8).is_positive() as u8;
+    add_signed = |a, b| a.saturating_add_signed(b as i8) ^ a.checked_add_signed(b as i8).unwrap_or(a.wrapping_add_signed(3)).rotate_left(3);
     div_ceil = |a, b| a.div_ceil(b | 1);
     tests = |a, b| a.is_multiple_of(b) as u8 + 2 * a.is_power_of_two() as u8;
     signs = |a, b| ((a as i8).signum() + (b as i8 | 1).abs() / 2) as u8;

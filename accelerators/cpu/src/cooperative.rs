@@ -1,6 +1,7 @@
 //! Lane code whose blocks wait for each other. Each block is a coroutine, and a device runs all of them from one
 //! barrier to the next as it would run a launch.
 
+use crate::brief::Habit;
 use crate::deep_stack;
 use crate::stream::{RunBlocks, Schedule};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
@@ -46,7 +47,7 @@ fn running(yielder: *const Yielder<bool, ()>) -> *const Yielder<bool, ()> {
     RUNNING.replace(yielder)
 }
 
-pub fn run(device: impl Schedule, blocks: usize, run: RunBlocks<'_>) -> Result<()> {
+pub fn run(device: impl Schedule, blocks: usize, habit: Habit, run: RunBlocks<'_>) -> Result<()> {
     // SAFETY: every coroutine is dropped before this function returns.
     let run: RunBlocks<'static> = unsafe { std::mem::transmute(run) };
     let start = |block: usize| {
@@ -64,8 +65,9 @@ pub fn run(device: impl Schedule, blocks: usize, run: RunBlocks<'_>) -> Result<(
         if let CoroutineResult::Return(result) = outcome { result } else { Ok(()) }
     };
     while !waiting.is_empty() {
-        let outcome = device
-            .spread(waiting.len(), &|some| waiting[some].iter().try_for_each(|block| resume(block, true)));
+        let outcome = device.spread(waiting.len(), habit, &|some| {
+            waiting[some].iter().try_for_each(|block| resume(block, true))
+        });
         waiting.retain(|block| !lock(block).0.done());
         if outcome.is_err() {
             return outcome.and(waiting.iter().try_for_each(|block| resume(block, false)));

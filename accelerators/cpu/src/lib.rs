@@ -1,5 +1,6 @@
 //! The CPU accelerators of guanaco, on which a vector lane is a thread. Depend on `guanaco` instead.
 
+mod brief;
 mod checked;
 mod cooperative;
 mod deep_stack;

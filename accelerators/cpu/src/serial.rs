@@ -1,3 +1,4 @@
+use crate::brief::Habit;
 use crate::stream::{RunBlocks, Schedule};
 use guanaco_core::Result;
 
@@ -11,7 +12,7 @@ impl Schedule for Serial {
         1
     }
 
-    fn spread(self, blocks: usize, run: RunBlocks<'_>) -> Result<()> {
+    fn spread(self, blocks: usize, _: Habit, run: RunBlocks<'_>) -> Result<()> {
         run(0..blocks)
     }
 }

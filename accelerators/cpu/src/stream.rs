@@ -1,3 +1,4 @@
+use crate::brief::Habit;
 use crate::memory::{POOL, total_and_free};
 use crate::{InstructionSet, cooperative, deep_stack, scalar};
 use guanaco_core::arguments::Argument;
@@ -25,7 +26,7 @@ pub trait Schedule: Vectors + Send + Sync + 'static {
     fn cores() -> usize;
 
     /// Runs each of `0..blocks` once, or until one fails.
-    fn spread(self, blocks: usize, run: RunBlocks<'_>) -> Result<()>;
+    fn spread(self, blocks: usize, habit: Habit, run: RunBlocks<'_>) -> Result<()>;
 }
 
 /// What a device that runs lane code needs. Unoptimised, the scalar body is faster.
@@ -49,10 +50,11 @@ impl<D: Schedule> Runner for D {
         let job = Job { extents, arguments, vector_bits: self.widest() as u32, has_failed };
         // SAFETY: the caller's promise.
         let run = |blocks| unsafe { run(&job, blocks) }.inspect_err(|_| has_failed.store(true, Relaxed));
+        let habit = Habit::of(kernel, extents, arguments);
         if extents.is_cooperative {
-            cooperative::run(self, blocks.len(), &run)
+            cooperative::run(self, blocks.len(), habit, &run)
         } else {
-            self.spread(blocks.len(), &|some| {
+            self.spread(blocks.len(), habit, &|some| {
                 deep_stack::run(|| run(blocks.start + some.start..blocks.start + some.end))
             })
         }

@@ -1,11 +1,13 @@
+use crate::brief::{BRIEF, Habit};
 use crate::lanes::take_has_fenced;
 use crate::part::Part;
 use crate::stream::{RunBlocks, Schedule};
 use guanaco_core::backend::is_queue_thread;
 use guanaco_core::{Error, Result, lock};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
 crate::host::device! {
     /// Every core: as [`Serial`](crate::Serial), with the blocks spread over rayon's current pool. Non-blocking
@@ -34,7 +36,7 @@ impl Schedule for Threaded {
         std::thread::available_parallelism().map_or(1, usize::from)
     }
 
-    fn spread(self, blocks: usize, run: RunBlocks<'_>) -> Result<()> {
+    fn spread(self, blocks: usize, habit: Habit, run: RunBlocks<'_>) -> Result<()> {
         if blocks == 1 {
             return run(0..blocks);
         }
@@ -45,12 +47,21 @@ impl Schedule for Threaded {
         if workers == 1 {
             return run(0..blocks);
         }
-        let next = AtomicUsize::new(0);
+        let is_brief = habit.is_brief();
+        if is_brief {
+            // If the first block shows that this one is longer, the pool gets the rest.
+            let start = Instant::now();
+            run(0..1)?;
+            if start.elapsed() < BRIEF {
+                return run(1..blocks).inspect(|()| habit.note(start.elapsed()));
+            }
+        }
+        let (next, nanoseconds) = (AtomicUsize::new(is_brief.into()), AtomicU64::new(0));
         // Shares go out in order and each is finished, so the lowest block that faults is always found.
         let earliest_error = Mutex::new(None::<(usize, Error)>);
         let work = || {
             // A worker sizes a share by where its last one ended, so that taking it never has to be retried.
-            let mut end = 0;
+            let (mut end, start) = (0, Instant::now());
             while end < blocks {
                 // Blocks that hand data to each other may wait for each other, so they run side by side, and not in runs.
                 let share = if take_has_fenced() || end == 0 {
@@ -70,11 +81,13 @@ impl Schedule for Threaded {
                     }
                 }
             }
+            nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         };
         match own_pool.flatten() {
             Some(pool) => pool.in_place_scope(|scope| together(scope, workers, &work)),
             None => rayon_core::in_place_scope(|scope| together(scope, workers, &work)),
         }
+        habit.note(if is_brief { BRIEF } else { Duration::from_nanos(nanoseconds.into_inner()) });
         lock(&earliest_error).take().map_or(Ok(()), |(_, error)| Err(error))
     }
 }

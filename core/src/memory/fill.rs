@@ -17,7 +17,7 @@ impl Fill {
     }
 
     pub fn new<T: Readable>(to: Strided, value: &T) -> Self {
-        let mut pattern = smallvec::from_elem(0, size_of::<T>());
+        let mut pattern = SmallVec::from_elem(0, size_of::<T>());
         each_leaf::<T>(|offset, size| {
             // SAFETY: a `Readable` has a primitive at each offset that it gives. Its padding is not read.
             let bytes =

@@ -98,7 +98,7 @@ impl Layout {
         if !self.is_contiguous() {
             return Err(Error::NotContiguous);
         } else if len != self.len() {
-            return Err(Error::LengthMismatch { from: self.len(), to: len });
+            return Err(Error::BadShape { len: self.len(), needed: len });
         }
         let mut layout = Self::new(extent, self.frame.element_bytes, 1)?;
         layout.frame.first = self.span().start;

@@ -70,7 +70,7 @@ impl<D: Device> Queue<D> {
     ) -> Result<Buffer<T, D, N>> {
         let layout = Layout::new(Layout::padded(extent.into()), size_of::<T>(), 1)?;
         if layout.len() != values.len() {
-            return Err(Error::LengthMismatch { from: values.len(), to: layout.len() });
+            return Err(Error::BadShape { len: values.len(), needed: layout.len() });
         }
         let (allocation, _) = self.timeline.engine.pool.allocate(
             size_of_val(values),

@@ -111,9 +111,9 @@ fn bad_shapes_are_refused(queue: &TestQueue) -> Result<()> {
     assert_eq!(grid.split_at_mut(0, 3).err(), Some(Error::BadRange { axis: 0, start: 0, end: 3, len: 2 }));
     assert_eq!(grid.split_at(2, 0).err(), Some(Error::NoSuchAxis { axis: 2, dims: 2 }));
     assert_eq!(grid.view((.., 1..))?.flat().err(), Some(Error::NotContiguous));
-    assert_eq!(grid.reshape([7]).err(), Some(Error::LengthMismatch { from: 6, to: 7 }));
-    assert_eq!(grid.reshape([1 << 32; 2]).err(), Some(Error::LengthMismatch { from: 6, to: usize::MAX }));
-    assert_eq!(queue.upload_shaped([2, 2], &[0u8; 3]).err(), Some(Error::LengthMismatch { from: 3, to: 4 }));
+    assert_eq!(grid.reshape([7]).err(), Some(Error::BadShape { len: 6, needed: 7 }));
+    assert_eq!(grid.reshape([1 << 32; 2]).err(), Some(Error::BadShape { len: 6, needed: usize::MAX }));
+    assert_eq!(queue.upload_shaped([2, 2], &[0u8; 3]).err(), Some(Error::BadShape { len: 3, needed: 4 }));
     assert_eq!(
         queue.zeros_shaped::<u16, _>([1 << 32, 1 << 32]).err(),
         Some(Error::OutOfMemory { bytes: 1 << 65 })
