@@ -80,7 +80,7 @@ impl Program {
         unsafe {
             result::compile_program(self.0, options)?;
             if as_ptx {
-                return Ok(result::get_ptx(self.0)?.into_iter().map(|byte| byte as u8).collect());
+                return Ok(result::get_ptx(self.0)?.into_iter().map(|byte| byte.to_ne_bytes()[0]).collect());
             }
             let mut size = 0;
             sys::nvrtcGetCUBINSize(self.0, &mut size).result()?;
