@@ -226,6 +226,49 @@ fn not_divided(g: u32) -> u32 {
     if g == u32::MAX { 7 / NOTHING } else { g }
 }
 
+/// Consecutive dividends share one division, unless they are negative or wrap, or the divisor is small.
+fn runs_are_divided(queue: &TestQueue) -> Result<()> {
+    macro_rules! check {
+        ($($ty:ty),*) => {$({
+            #[kernel]
+            fn divide_run<A: Acc<$ty>>(acc: &A, out: &mut [[$ty; 4]], first: $ty, by: $ty) {
+                let a = first + acc.global_idx();
+                out[acc.global_idx()] = [a / by, a % by, a.div_euclid(by), a.rem_euclid(by)];
+            }
+
+            for first in [0, 5, 1_000_003, <$ty>::MAX - 62, <$ty>::MAX - 15, <$ty>::MAX - 14, <$ty>::MIN, !20] {
+                for by in [1, 15, 16, 17, 33, 64, 1009, <$ty>::MAX, <$ty>::MAX - 9, <$ty>::MIN + 2, !17] {
+                    let got = output(queue, 64, |out| queue.launch(blocks_of(1, 64), divide_run(out, first, by)))?;
+                    let divided = |a: $ty| [a / by, a % by, a.div_euclid(by), a.rem_euclid(by)];
+                    assert_eq!(got, Vec::from_fn(64, |g| divided(first.wrapping_add(g as $ty))), "from {first}, by {by}");
+                }
+            }
+        })*};
+    }
+    check!(i32, u32, i64, usize);
+    Ok(())
+}
+
+#[kernel]
+fn sum_of_picks<A: Acc>(acc: &A, out: &mut [f32], values: &[f32], divisors: &[usize]) {
+    let mut sum = 0.0;
+    for at in 0..values.len() {
+        sum += values[at.div_ceil(divisors[at])] + values[at.rem_euclid(divisors[at])];
+    }
+    out[acc.global_idx()] = sum;
+}
+
+/// A GPU first runs such a loop without acting on its checks.
+fn a_loop_that_only_reads_meets_its_zero_divisor(queue: &TestQueue) -> Result<()> {
+    let values = queue.upload(&[1.0, 2.0, 4.0, 8.0])?;
+    let launch = |out: &mut Region<f32, _>, divisors: [usize; 4]| {
+        queue.launch(blocks_of(1, 1), sum_of_picks(out, &values, &queue.upload(&divisors)?))
+    };
+    assert_eq!(output(queue, 1, |out| launch(out, [1, 2, 3, 2]))?, [2.0 + 4.0 + 6.0 + 6.0]);
+    assert_eq!(fault_of(queue, launch(&mut queue.zeros(1)?, [1, 2, 0, 2])).cause, Cause::DivisionByZero);
+    Ok(())
+}
+
 agrees_with_host!(divided, not_divided);
 
 conformance!(
@@ -235,4 +278,6 @@ conformance!(
     shared_arrays_start_zeroed_in_every_block,
     a_difference_that_may_wrap_is_checked,
     casts_of_floats_saturate,
+    runs_are_divided,
+    a_loop_that_only_reads_meets_its_zero_divisor,
 );

@@ -99,7 +99,7 @@ with_functions! {
         Unsigned: a.saturating_sub(b) => "a < b ? 0 : a - b";
         Signed: a.saturating_sub(b) => "b < 0 ? (a > MAX + b ? MAX : a - b) : (a < MIN + b ? MIN : a - b)";
     }
-    div_ceil(a, b) -> T, Mixed { Unsigned: if b == 0 { 0 } else { a.div_ceil(b) } => "a / b + (a % b != 0)"; }
+    div_ceil(a, b) -> T, Mixed { Unsigned: if b == 0 { 0 } else { a.div_ceil(b) } => "b == 0 ? 0 : a / b + (a % b != 0)"; }
 
     saturating_mul(a, b) -> T, Mixed {
         Unsigned: a.saturating_mul(b) => "b != 0 && a > MAX / b ? MAX : (U)a * (U)b";
@@ -114,11 +114,13 @@ with_functions! {
     is_multiple_of(a, b) -> bool, Mixed { Unsigned: a.is_multiple_of(b) => "b == 0 ? a == 0 : a % b == 0"; }
     is_power_of_two(a) -> bool, Mixed { Unsigned: a.is_power_of_two() => "a != 0 && (a & (a - 1)) == 0"; }
     rem_euclid(a, b) -> T, Mixed {
-        Int: a.checked_rem_euclid(b).unwrap_or(0) => "a % b >= 0 ? (U)(a % b) : b < 0 ? (U)(a % b) - (U)b : (U)(a % b) + (U)b";
+        Int: a.checked_rem_euclid(b).unwrap_or(0) =>
+            "b == 0 || MIN < 0 && b == (T)-1 ? 0 : a % b >= 0 ? (U)(a % b) : b < 0 ? (U)(a % b) - (U)b : (U)(a % b) + (U)b";
         Float: a.rem_euclid(b) => "fmod(a, b) < 0 ? fmod(a, b) + fabs(b) : fmod(a, b)";
     }
     div_euclid(a, b) -> T, Mixed {
-        Int: a.checked_div_euclid(b).unwrap_or(0) => "a % b >= 0 ? a / b : b < 0 ? a / b + 1 : a / b - 1";
+        Int: a.checked_div_euclid(b).unwrap_or(0) =>
+            "b == 0 ? 0 : MIN < 0 && b == (T)-1 ? (U)0 - (U)a : a % b >= 0 ? a / b : b < 0 ? a / b + 1 : a / b - 1";
         Float: a.div_euclid(b) => "fmod(a, b) < 0 ? trunc(a / b) + (b > 0 ? -1 : 1) : trunc(a / b)";
     }
     signum(a) -> T, Mixed { Signed: a.signum() => "(a > 0) - (a < 0)"; Float: a.signum() => "a != a ? a : copysign((T)1, a)"; }

@@ -16,7 +16,8 @@ pub trait Body: Code {
     /// Whether it has a loop over elements, whose forms its copies divide between them.
     const HAS_FORMS: bool;
 
-    /// Runs one block, or as `BLOCKS` allows, part of a row. With `IS_WHOLE` each lane is a thread, and has one element.
+    /// Runs one block, or as `BLOCKS` allows, part of a row. With `IS_WHOLE` each lane is a thread, which has one
+    /// element if the kernel `HAS_FORMS`.
     ///
     /// # Safety
     /// The block's arguments match the kernel's parameters.

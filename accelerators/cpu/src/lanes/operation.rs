@@ -57,6 +57,11 @@ pub fn binary<O: Intrinsic, T: Primitive, A: Shape, B: Shape>(
         // SAFETY: an ordering gives a `bool`, whose lanes are `Flags`.
         return Val::varying(unsafe { same(vector::flags(isa, bits)) });
     }
+    if const { A::FORM.is(Form::Consecutive) && B::FORM.is_uniform() && vector::has_form_for_a_run(O::OP) }
+        && let Some(lanes) = vector::divide_run::<_, O, T>(isa, a.lane(0), b.lane(0))
+    {
+        return Val::varying(lanes);
+    }
     if const {
         !A::FORM.is_uniform()
             && B::FORM.is_uniform()

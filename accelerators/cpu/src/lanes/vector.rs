@@ -56,7 +56,7 @@ mod divisions;
 mod functions;
 
 pub use casts::convert;
-pub use divisions::{apply_by_one, has_form_by_one};
+pub use divisions::{apply_by_one, divide_run, has_form_by_one, has_form_for_a_run};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn part<S: Isa, V: SimdBase<S>, L>(_: S, lanes: &L, part: usize) -> V {

@@ -61,8 +61,6 @@ impl Printer<'_> {
                             matches!(program.memories[memory.0].space, Space::ReadOnly | Space::Writable)
                     }
                     Expr::Constant(_) | Expr::Zeroed | Expr::Word(_) | Expr::Read(_, None) => {}
-                    // Only these two divisions are defined for the operands that their checks refuse.
-                    Expr::Apply(op, _) if op.divides() && !matches!(op, Op::div | Op::rem) => return None,
                     Expr::Apply(..)
                     | Expr::Convert(_)
                     | Expr::Reinterpret(_)

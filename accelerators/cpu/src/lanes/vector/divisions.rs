@@ -41,6 +41,37 @@ pub fn apply_by_one<S: Isa, O: Intrinsic, P: Primitive>(
     }
 }
 
+pub const fn has_form_for_a_run(op: Op) -> bool {
+    matches!(op, Op::div | Op::rem | Op::div_euclid | Op::rem_euclid)
+}
+
+/// Divides `first + lane` with one division, as in `i / width` or `(i + 1) % n`. That takes a run that is not negative,
+/// does not wrap, and passes at most one multiple of the divisor.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn divide_run<S: Isa, O: Intrinsic, P: Primitive>(
+    isa: S,
+    first: P,
+    by: P,
+) -> Option<Lanes<O::Output<P>>> {
+    let greatest = u64::MAX >> (64 - 8 * size_of::<P>() + usize::from(P::KIND.is_signed()));
+    let (start, divisor, width) = (P::raw_bits(first), P::raw_bits(by), WIDTH as u64);
+    // A shift or a mask is cheaper still.
+    let has_shortcut = const { !P::KIND.is_signed() && has_form_by_one(O::OP) } && divisor.is_power_of_two();
+    if has_shortcut || start > greatest - (width - 1) || !(width..=greatest).contains(&divisor) {
+        return None;
+    }
+    let (quotient, rest, one) = (start / divisor, start % divisor, P::from_raw_bits(1));
+    let (rests, by) = (ramp(isa, P::from_raw_bits(rest), one), splat(isa, by));
+    let (before, after) = if const { matches!(O::OP, Op::div | Op::div_euclid) } {
+        (splat(isa, P::from_raw_bits(quotient)), splat(isa, P::from_raw_bits(quotient + 1)))
+    } else {
+        (rests, apply::<S, table::sub, P>(isa, [rests, by, by]))
+    };
+    let is_past = flags(isa, ALL << (divisor - rest).min(width) & ALL);
+    // SAFETY: a division gives its operands' type.
+    Some(unsafe { same(select::<S, P>(isa, is_past, after, before)) })
+}
+
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn shifted<S: Isa, O: Intrinsic, P: Primitive>(isa: S, lanes: Lanes<P>, count: u32) -> Lanes<P> {
     with_features!(
