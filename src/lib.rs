@@ -18,10 +18,10 @@ pub mod random;
 pub use any_device::AnyDevice;
 pub use guanaco_core::{
     Acc, AtomicOps, Block, BlockOps, BlockShape, Blocks, Buffer, BufferView, BufferViewMut, Cause, Device,
-    DeviceKind, Dim, Division, Element, Elems, Error, Event, Fault, Grid, HostBuffer, Index, Integer, Kernel,
-    Loan, MemoryScope, Number, On, Origin, Primitive, Properties, Queue, Ranges, Readable, Real, Region,
-    Request, Result, Scope, Shared, Site, System, Thread, ThreadAt, Threads, U1, U2, U3, U4, UnitOf, Value,
-    Vector, View, ViewMut, WarpOps, WorkDiv,
+    DeviceKind, Dim, Division, Element, Elems, Error, Event, Fault, Grid, HostBuffer, Index, Indexing,
+    Integer, Kernel, Loan, MemoryScope, Number, On, Origin, Primitive, Properties, Queue, Ranges, Readable,
+    Real, Region, Request, Result, Scope, Shared, Site, System, Thread, ThreadAt, Threads, U1, U2, U3, U4,
+    UnitOf, Value, Vector, View, ViewMut, WarpOps, WorkDiv,
 };
 #[cfg(feature = "ndarray")]
 pub use guanaco_core::{ArrayDim, RegionDim};

@@ -48,8 +48,9 @@ fn a_barrier_does_not_hold_between_blocks() -> Result<()> {
     assert_eq!(
         race.to_string(),
         format!(
-            "kernel `eliminate` faulted at {file}:{read}, block [2], thread [0]: data race: this thread reads element 5 of \
-             a buffer, which another writes; the other thread is at {file}:{update}, block [1], thread [0]"
+            "kernel `eliminate` faulted at {file}:{read} in `a[pivot * width + pivot]`, block [2], thread [0]: data race: \
+             this thread reads element 5 of a buffer, which another writes; the other thread is at {file}:{update} in \
+             `a[row * width + col]`, block [1], thread [0]"
         )
     );
     Ok(())

@@ -35,6 +35,8 @@ fn launch() -> Result<()> {
     let (mut m, starts) = (queue.zeros(32 * WIDTH)?, queue.upload(&Vec::from_iter(0..32))?);
     queue.launch(WorkDiv::new([2], [16], [1]), rows(&mut m, &starts))?;
     assert_eq!(queue.download(&m)?[WIDTH - 1], 32.0);
+    // Nothing is said of the library's own kernels.
+    assert_eq!(guanaco::linalg::solve(&queue, &[2.0, 0.0, 0.0, 4.0], &[2.0, 8.0])?, [1.0, 2.0]);
     Ok(())
 }
 
@@ -50,7 +52,10 @@ fn each_line_is_explained_once_as_its_comment_says() {
     assert_eq!(said.lines().count(), expected.len(), "{said}");
     for (line, (number, how)) in said.lines().zip(expected) {
         assert!(
-            line.starts_with(&format!("{}:{number}: ", file!())) && line.contains(how),
+            [": ", " in `m[row + col]`: "]
+                .iter()
+                .any(|then| line.starts_with(&format!("{}:{number}{then}", file!())))
+                && line.contains(how),
             "line {number}: {said}"
         );
     }

@@ -3,7 +3,7 @@
 use crate::backend::Address;
 use crate::lanes::{Sink, Supply};
 use crate::memory::Access;
-use crate::{Device, Dim, Element, Error, Primitive, Readable, Region, Result, Value};
+use crate::{Device, Dim, Element, Error, Primitive, Readable, Region, Result, U1, Value};
 use smallvec::SmallVec;
 use std::ops::Deref;
 
@@ -113,20 +113,42 @@ pub trait Bind<D: Device> {
     fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()>;
 }
 
+/// The dimensions of a buffer that is given for a slice. It is a trait for the sake of its message.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes a slice here, and this buffer has several dimensions",
+    label = "this has several dimensions",
+    note = "pass `&buffer.flat()?` or `&mut buffer.flat_mut()?`, or make the parameter a `View` or a `ViewMut`"
+)]
+pub trait OneDimension: Dim {}
+
+#[diagnostic::do_not_recommend]
+impl OneDimension for U1 {}
+
+/// The dimensions of a buffer that is given for a view of `N`. Only `N` implements it, since `Dim` is sealed.
+#[diagnostic::on_unimplemented(
+    message = "this buffer does not have as many dimensions as the kernel's view",
+    label = "this has another number of dimensions",
+    note = "give it a shape with `reshape` or `reshape_mut`, or make it with `zeros_shaped` or `upload_shaped`"
+)]
+pub trait Dimensions<N: Dim>: Dim {}
+
+#[diagnostic::do_not_recommend]
+impl<N: Dim> Dimensions<N> for N {}
+
 /// An argument that is not a buffer.
 #[inline(never)]
 pub fn bind_value<'a, T: Value>(value: &'a T, list: &mut List<'a>) {
     list.arguments.push(Argument::Value(value));
 }
 
-impl<T: Readable, D: Device> Bind<D> for &Region<T, D> {
+impl<T: Readable, D: Device, N: OneDimension> Bind<D> for &Region<T, D, N> {
     #[inline(never)]
     fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
         self.handle.place_on(device).map(|place| list.push_slice(Access::read(place)))
     }
 }
 
-impl<T: Element, D: Device> Bind<D> for &mut Region<T, D> {
+impl<T: Element, D: Device, N: OneDimension> Bind<D> for &mut Region<T, D, N> {
     #[inline(never)]
     fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()> {
         self.handle.place_on(device).map(|place| list.push_slice(Access::write(place)))
@@ -134,8 +156,8 @@ impl<T: Element, D: Device> Bind<D> for &mut Region<T, D> {
 }
 
 /// An argument for a `&T` or a `&mut T`. The kernel is given it as a slice.
-pub fn bind_cell<'a, T, D: Device>(
-    cell: &'a (impl Bind<D> + Deref<Target = Region<T, D>>),
+pub fn bind_cell<'a, T, D: Device, N: Dim>(
+    cell: &'a (impl Bind<D> + Deref<Target = Region<T, D, N>>),
     device: &D,
     list: &mut List<'a>,
 ) -> Result<()> {

@@ -1,5 +1,6 @@
 use crate::Index;
 use std::fmt;
+use std::panic::Location;
 
 /// A line of a kernel's source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +9,31 @@ pub struct Site {
     pub file: &'static str,
     /// The line, from 1.
     pub line: u32,
+    /// The access to a slice, a view or an array that is meant, if one is. Those of guanaco's own kernels are left out.
+    pub indexing: Option<Indexing>,
+}
+
+/// Which of a line's accesses a [`Site`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Indexing {
+    /// As it is written, such as `u[[y, x + 1]]`. A long one is cut short.
+    pub code: &'static str,
+    /// The axis whose index is checked, in a view that has several.
+    pub axis: Option<usize>,
+}
+
+impl Site {
+    #[doc(hidden)]
+    pub const fn of(location: &Location<'static>) -> Self {
+        Self { file: location.file(), line: location.line(), indexing: None }
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        self.indexing.iter().try_for_each(|indexing| write!(f, " in `{}`", indexing.code))
+    }
 }
 
 /// What a thread did wrong.
@@ -115,7 +141,7 @@ impl Fault {
 
 impl fmt::Display for ThreadAt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}, block {:?}, thread {:?}", self.site.file, self.site.line, self.block, self.thread)
+        write!(f, "{}, block {:?}, thread {:?}", self.site, self.block, self.thread)
     }
 }
 
@@ -123,6 +149,11 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let at = ThreadAt { site: self.site, block: self.block.clone(), thread: self.thread.clone() };
         write!(f, "kernel `{}` faulted at {at}: {}", self.kernel, self.cause)?;
+        if let (Cause::OutOfRange { .. }, Some(Indexing { axis: Some(axis), .. })) =
+            (&self.cause, self.site.indexing)
+        {
+            write!(f, " on axis {axis}")?;
+        }
         self.other.iter().try_for_each(|other| write!(f, "; the other thread is at {other}"))
     }
 }

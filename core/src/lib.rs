@@ -47,7 +47,7 @@ pub use device::{Device, DeviceKind, Properties};
 pub use dim::{Dim, MAX_DIMS, U1, U2, U3, U4, dims};
 pub use element::{Element, Readable};
 pub use error::{Error, Result};
-pub use fault::{Cause, Fault, Site, ThreadAt};
+pub use fault::{Cause, Fault, Indexing, Site, ThreadAt};
 pub use indexed::{Indexed, fits_a_thread};
 pub use kernel::Kernel;
 pub use kind::Kind;

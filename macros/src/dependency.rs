@@ -20,3 +20,8 @@ pub fn name() -> String {
         names.entry(std::env::var_os("CARGO_MANIFEST_DIR")).or_insert_with(look_up).clone()
     })
 }
+
+/// Whether the crate is guanaco's library, and not one of its users, tests or examples.
+pub fn is_guanaco() -> bool {
+    std::env::var_os("CARGO_CRATE_NAME").is_some_and(|name| name == "guanaco")
+}

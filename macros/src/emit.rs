@@ -1,7 +1,7 @@
 //! Names and fragments that the products share.
 
 use crate::tree::{
-    Barriers, Callee, Dispatch, Function, Label, Mem, Names, Operand, Operation, Origin, Slice, Var,
+    Barriers, Callee, Dispatch, Function, Label, Mem, Names, Operand, Operation, Origin, Rvalue, Slice, Var,
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -106,6 +106,24 @@ impl Names {
     pub fn site_at(&self, span: Span) -> TokenStream {
         if self.blames_caller { quote!(__site) } else { site(span) }
     }
+
+    pub fn site_of(&self, var: Var, value: &Rvalue) -> TokenStream {
+        match value {
+            Rvalue::Load(..) | Rvalue::LoadPart(..) | Rvalue::Element { .. } => self.access(var),
+            _ => self.site(var),
+        }
+    }
+
+    /// The site of the access that has this index.
+    pub fn access(&self, index: Var) -> TokenStream {
+        self.access_at(self.span(index), None)
+    }
+
+    pub fn access_at(&self, span: Span, axis: Option<usize>) -> TokenStream {
+        let Some(code) = self.quotes.at(span) else { return self.site_at(span) };
+        let axis = axis.map_or(quote!(None), |axis| quote!(Some(#axis)));
+        site_with(span, quote!(Some(#Rt::Indexing { code: #code, axis: #axis })))
+    }
 }
 
 pub fn inlined() -> TokenStream {
@@ -114,8 +132,12 @@ pub fn inlined() -> TokenStream {
 
 /// The line that a fault names.
 pub fn site(span: Span) -> TokenStream {
+    site_with(span, quote!(None))
+}
+
+fn site_with(span: Span, indexing: TokenStream) -> TokenStream {
     let (file, line) = (span.unwrap().file(), span.unwrap().line() as u32);
-    quote!(&#Rt::Site { file: #file, line: #line })
+    quote!(&#Rt::Site { file: #file, line: #line, indexing: #indexing })
 }
 
 /// The type that `#[device]` declares beside the helper at `path`, and the call's turbofish.

@@ -94,6 +94,14 @@ pub fn device_apart(_: TokenStream, item: TokenStream) -> TokenStream {
     expanded.unwrap_or_else(Error::into_compile_error).into()
 }
 
+/// As `#[device]`, for a helper that only `for_gpus` kernels reach. It has no lane code, which saves build time.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn device_for_gpus(_: TokenStream, item: TokenStream) -> TokenStream {
+    let expanded = syn::parse(item).and_then(|function| item::helper(&function, item::Placement::Nowhere));
+    expanded.unwrap_or_else(Error::into_compile_error).into()
+}
+
 /// The lane code of a kernel.
 #[doc(hidden)]
 #[proc_macro]

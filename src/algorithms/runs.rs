@@ -4,6 +4,7 @@
 use super::term::Term;
 use crate::Readable;
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 use std::marker::PhantomData;
 
 const MOST_ROWS: usize = 8;
@@ -31,14 +32,14 @@ impl<T> Runs<T> {
 }
 
 /// Where in the strip one of this lane's elements is.
-#[device]
+#[device_for_gpus]
 pub fn place_in_strip<A: Acc, T: Value>(acc: &A, held: usize) -> usize {
     let (row, along) = (held / Runs::<T>::LEN, held % Runs::<T>::LEN);
     (row * acc.warp_size() + acc.lane_idx()) * Runs::<T>::LEN + along
 }
 
 /// This lane's part of the strip at `start`, with `identity` beyond the input's end.
-#[device]
+#[device_for_gpus]
 pub fn load_strip<A: Acc, X: Readable, Y: Readable, Z: Readable, T: Value, M: Term<X, Y, Z, T>>(
     acc: &A,
     x: &[X],
@@ -70,14 +71,14 @@ pub fn load_strip<A: Acc, X: Readable, Y: Readable, Z: Readable, T: Value, M: Te
 }
 
 /// The slot of this lane's run in one row.
-#[device]
+#[device_for_gpus]
 pub fn slot_in_row<A: Acc, T: Value>(acc: &A, row: usize) -> usize {
     let run = (acc.warp_idx() * Runs::<T>::ROWS + row) * acc.warp_size() + acc.lane_idx();
     run / Runs::<T>::ROWS * Runs::<T>::SLOTS + run % Runs::<T>::ROWS
 }
 
 /// Puts each run's total in its slot. A thread's own slots then hold neighbouring runs, and it gives their total.
-#[device]
+#[device_for_gpus]
 pub fn regroup<A: Acc, T: Element, F: Fn(T, T) -> T + Copy>(
     acc: &A,
     runs: &mut [T],

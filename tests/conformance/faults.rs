@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use guanaco::prelude::*;
-use guanaco::{Cause, Error, Result};
+use guanaco::{Cause, Error, Indexing, Result};
 use std::assert_matches;
 
 const COPY: u32 = line!();
@@ -71,6 +71,33 @@ fn misbehave<A: Acc<Dim = U2>>(acc: &A, out: &mut [i32], way: u32) {
     }
     acc.sync_block();
     out[acc.global_idx()] += tile[0];
+}
+
+#[rustfmt::skip]
+#[kernel]
+fn one_line<A: Acc>(acc: &A, out: &mut [u32], a: &[u32], pairs: &[[u32; 2]], at: [usize; 7]) {
+    out[at[0]] += a[at[1]] + pairs[at[2]][at[3]] + a[ a[at[4]]   as usize ] + a[at[5]..].len() as u32;
+    assert!(a[at[6] + acc.global_idx() * (1000000 + 2000000 + 3000000 + 4000000)] > 0);
+}
+
+fn the_access_is_quoted(queue: &TestQueue) -> Result<()> {
+    let (mut out, a, pairs) = (queue.zeros(1)?, queue.upload(&[1, 9])?, queue.zeros(1)?);
+    let cases = [
+        (0, 9, "out[at[0]]"),
+        (1, 9, "a[at[1]]"),
+        (2, 9, "pairs[at[2]]"),
+        (3, 9, "pairs[at[2]][at[3]]"),
+        (4, 9, "a[at[4]]"),
+        (4, 1, "a[ a[at[4]] as usize ]"),
+        (5, 9, "a[at[5]..]"),
+        (6, 9, "a[at[6] + acc.global_idx() * (1000000 + 2000000 + 3000000 + ..."),
+    ];
+    for (which, index, code) in cases {
+        let at = std::array::from_fn(|nth| if nth == which { index } else { 0 });
+        let fault = fault_of(queue, queue.launch(blocks_of(1, 1), one_line(&mut out, &a, &pairs, at)));
+        assert_eq!(fault.site.indexing, Some(Indexing { code, axis: None }));
+    }
+    Ok(())
 }
 
 fn each_cause(queue: &TestQueue) -> Result<()> {
@@ -169,6 +196,7 @@ fn too_much_shared_memory(queue: &TestQueue) -> Result<()> {
 conformance!(
     out_of_range_names_the_thread,
     an_index_below_zero,
+    the_access_is_quoted,
     each_cause,
     nothing_hangs_on_a_thread_that_faulted,
     the_first_fault_is_the_one_reported,

@@ -2,7 +2,7 @@
 
 use crate::tested_device::Tested;
 use guanaco::prelude::*;
-use guanaco::{Error, Fault, InstructionSet, Result};
+use guanaco::{Cause, Error, Fault, InstructionSet, Result};
 use guanaco_test_helpers::skip;
 
 pub type TestQueue = Queue<Tested>;
@@ -75,7 +75,16 @@ fn one_of_each_model(accelerator: &str) -> Result<Vec<Tested>> {
 #[track_caller]
 pub fn fault_of(queue: &TestQueue, launched: Result<()>) -> Fault {
     match launched.and_then(|()| queue.wait()) {
-        Err(Error::Fault(fault)) => *fault,
+        Err(Error::Fault(fault)) => {
+            let is_of_an_access =
+                matches!(fault.cause, Cause::OutOfRange { .. } | Cause::BadRange { .. } | Cause::Race { .. });
+            assert_eq!(
+                fault.site.indexing.is_some(),
+                is_of_an_access,
+                "an access, and nothing else, is quoted: {fault}"
+            );
+            *fault
+        }
         other => panic!("expected a fault, and got {other:?}"),
     }
 }

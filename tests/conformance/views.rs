@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use guanaco::prelude::*;
-use guanaco::{Cause, Result};
+use guanaco::{Cause, Indexing, Result};
 
 #[device]
 fn around<T: Number>(u: &View<T, U2>, y: usize, x: usize) -> T {
@@ -71,8 +71,11 @@ fn each_axis_is_checked(queue: &TestQueue) -> Result<()> {
         (1..3).contains(&(at / 30)) && (2..4).contains(&(at / 6 % 5)) && (3..5).contains(&(at % 6))
     };
     // Each of these would be within the parent.
-    for threads in [[3, 1, 1], [1, 3, 1], [1, 1, 3]] {
-        assert_eq!(fault_of(queue, launch(threads)).cause, Cause::OutOfRange { index: 2, len: 2 });
+    for (axis, threads) in [[3, 1, 1], [1, 3, 1], [1, 1, 3]].into_iter().enumerate() {
+        let fault = fault_of(queue, launch(threads));
+        assert_eq!(fault.cause, Cause::OutOfRange { index: 2, len: 2 });
+        assert_eq!(fault.site.indexing, Some(Indexing { code: "cells[at]", axis: Some(axis) }));
+        assert!(fault.to_string().ends_with(&format!("for length 2 on axis {axis}")), "{fault}");
     }
     for (at, cell) in queue.download(&cells)?.into_iter().enumerate() {
         let label = if inside(at) { (at % 6 - 2) as u16 * 10 + 1 } else { 0 };

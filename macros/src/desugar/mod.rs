@@ -8,7 +8,7 @@ mod scopes;
 mod views;
 
 pub use macros::{macro_arguments, visit_macro_arguments};
-pub use views::METHODS as VIEW_METHODS;
+pub use views::{METHODS as VIEW_METHODS, last_axis, next_axis};
 
 use crate::parse::signature::{self, ParameterKind};
 use crate::parse::{bare, is_among, referent};

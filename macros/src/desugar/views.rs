@@ -15,6 +15,19 @@ use syn::*;
 
 pub const METHODS: &str = "__plane __row";
 
+/// The axis that the next index of a part of a view is on.
+pub fn next_axis(part: &Expr) -> usize {
+    match part {
+        Expr::MethodCall(call) => next_axis(&call.receiver) + usize::from(call.method == "__plane"),
+        _ => 0,
+    }
+}
+
+/// The axis of a subscript, if that is the last of a view of several.
+pub fn last_axis(indexed: &ExprIndex) -> Option<usize> {
+    Some(next_axis(&indexed.expr)).filter(|axis| *axis > 0)
+}
+
 struct View {
     name: Ident,
     dims: usize,

@@ -57,7 +57,7 @@ impl Emitter<'_> {
                 quote_spanned!(names.location(*value)=> __builder.assign(#var, #value);)
             }
             Stmt::AssignElement { array, index, value } => {
-                let site = names.site(*index);
+                let site = names.access(*index);
                 quote_spanned!(names.location(*index)=> __builder.assign_element(#array, #index, #value, #site);)
             }
             Stmt::Store { memory, index, value } => {
@@ -67,12 +67,12 @@ impl Emitter<'_> {
                 self.store(self.cursor(*memory, *index, parts), *value, *old)
             }
             Stmt::Require { holds, values, cause } => {
-                let site = names.site(*holds);
+                let site = names.access(*holds);
                 quote!(__builder.require(#holds, #values, #cause, #site);)
             }
             Stmt::Print { values, line } => quote!(__builder.print(#values, #line);),
-            Stmt::CheckWithin(Window { start, len }, index) => {
-                let site = names.site(*index);
+            Stmt::CheckWithin(Window { start, len }, index, axis) => {
+                let site = names.access_at(names.span(*index), *axis);
                 quote_spanned!(names.location(*index)=> __builder.check_within(#start, #index, #len, #site);)
             }
             Stmt::Barrier => quote!(__builder.barrier();),
@@ -102,11 +102,11 @@ impl Emitter<'_> {
 
     /// Statements that leave a place in `__cursor`.
     fn cursor(&self, memory: Mem, index: Var, parts: &[Part]) -> TokenStream {
-        let (names, site) = (&self.function.names, self.function.names.site(index));
+        let (names, site) = (&self.function.names, self.function.names.access(index));
         let steps = parts.iter().map(|part| match *part {
             Part::Field(key) => quote!(at_field::<#key, _>(__cursor)),
             Part::Element(index) => {
-                let site = names.site(index);
+                let site = names.access(index);
                 quote!(at_element(__cursor, #index, #site))
             }
         });
@@ -119,7 +119,7 @@ impl Emitter<'_> {
     }
 
     fn rvalue(&self, var: Var, value: &Rvalue) -> TokenStream {
-        let (span, site) = (self.function.names.location(var), self.function.names.site(var));
+        let (span, site) = (self.function.names.location(var), self.function.names.site_of(var, value));
         let load = |cursor| quote_spanned!(span=> { #cursor __builder.load(__cursor) });
         match value {
             Rvalue::Const(rust, _) => quote_spanned!(span=> __builder.constant(#rust)),

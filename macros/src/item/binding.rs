@@ -56,14 +56,14 @@ impl Bound {
         let (mut held, mut bound) = (quote!(#given), bind(quote!(Bind::bind)));
         let input = match &parameter.kind {
             ParameterKind::Slice { element, writable } => {
-                let (mutability, dim) =
-                    (writable.then(|| quote!(mut)), view.map(|view| &view.dim).into_iter());
+                let mutability = writable.then(|| quote!(mut));
+                let dim = view.map_or(quote!(OneDimension), |ViewType { dim, .. }| quote!(Dimensions<#dim>));
                 if view.is_some() {
                     bound = bind(quote!(BindView::bind_view));
                 } else if is_cell {
                     bound = bind(quote!(bind_cell));
                 }
-                quote!(&#mutability #Rt::Region<#element, #device #(, #dim)*>)
+                quote!(&#mutability #Rt::Region<#element, #device, impl #Rt::arguments::#dim>)
             }
             ParameterKind::Fields { ty, .. } => {
                 held = quote!(::core::convert::identity::<<#ty as #Rt::arguments::Arguments>::Host<'_, #device>>(#given));

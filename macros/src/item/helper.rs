@@ -27,7 +27,8 @@ pub fn helper(written: &ItemFn, placement: Placement) -> Result<TokenStream> {
     });
     let (scalar, visibility, name, items, quiet) =
         (scalar::function(written)?, &written.vis, &written.sig.ident, &source.function.items, quiet());
-    let as_value = as_value(&source).filter(|_| !takes_a_function(written));
+    let as_value =
+        as_value(&source).filter(|_| placement != Placement::Nowhere && !takes_a_function(written));
     // Naming every callee makes recursion a cycle between constants, which rustc refuses.
     Ok(quote! {
         #scalar

@@ -6,8 +6,8 @@ use crate::emit::Rt;
 use crate::emit::inlined;
 use crate::parse::Role;
 use crate::parse::signature::{self, Parameter, ParameterKind};
-use crate::tree::{Function, Operand};
-use crate::{desugar, ir, lanes, parse, scalar};
+use crate::tree::{Function, Operand, Quotes};
+use crate::{dependency, desugar, ir, lanes, parse, scalar};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
@@ -24,10 +24,12 @@ pub struct Source {
 }
 
 /// Where a helper's lane code goes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Placement {
     Inline,
     Apart,
+    /// It is for GPUs.
+    Nowhere,
 }
 
 pub struct Twin {
@@ -47,7 +49,10 @@ impl Source {
         let mut written = desugar::function(original)?;
         Promiser.visit_signature_mut(&mut written.sig);
         let parameters = signature::parameters(&written.sig)?;
-        let function = parse::function(&written, &parameters, role)?;
+        let mut function = parse::function(&written, &parameters, role)?;
+        if !dependency::is_guanaco() {
+            function.names.quotes = Quotes::of(original);
+        }
         Ok(Self { original: scalar::function(original)?, written, parameters, function })
     }
 
@@ -217,12 +222,15 @@ impl Source {
         let (inputs, instrumented) = self.instrumented(&name("describe"), &owner);
         let [symbolic, plain, in_lanes] =
             [quote!(#Rt::ir::Sym<#results>), self.result(), holder(&results)].map(returned);
-        let (lanes, inlined) = (lanes::body(function, index, &owner), inlined());
+        let (body, inlined) = (|| lanes::body(function, index, &owner), inlined());
         let lanes = match placement {
-            Placement::Inline => lanes,
-            Placement::Apart => quote!(unsafe { __block.apart(#inlined move |__block| { #lanes }) }),
+            Placement::Inline => Some(body()),
+            Placement::Apart => {
+                Some(body()).map(|body| quote!(unsafe { __block.apart(#inlined move |__block| { #body }) }))
+            }
+            Placement::Nowhere => None,
         };
-        vec![
+        let mut twins = vec![
             self.checked_first(name("check")),
             self.twin(
                 quote!(#[cold]).into_iter().chain(self.qualifiers(false)).collect(),
@@ -238,14 +246,17 @@ impl Source {
                 quote!((#(#inputs),*) -> #plain),
                 instrumented,
             ),
+        ];
+        twins.extend(lanes.map(|lanes| {
             self.twin(
                 self.qualifiers(true).into_iter().chain(quote!(unsafe)).collect(),
                 name("lanes"),
                 generics,
                 quote!((#stand_in #context, #on_lanes) -> ::core::option::Option<#in_lanes>),
                 lanes,
-            ),
-        ]
+            )
+        }));
+        twins
     }
 
     /// For a function that takes nothing but values, which is all that is ever asked for bounds.

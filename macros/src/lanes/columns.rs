@@ -37,10 +37,8 @@ pub fn scaled_axes(function: &Function) -> u8 {
         let of = |var: &Var| known.get(var).copied().unwrap_or_default();
         let joined = |vars: &[Var]| vars.iter().map(of).fold(Axes::default(), Axes::and);
         let (var, axes) = match stmt {
-            Stmt::Store { index, .. }
-            | Stmt::StorePart { index, .. }
-            | Stmt::Let { value: Rvalue::Load(_, index) | Rvalue::LoadPart(_, index, _), .. } => {
-                scaled |= of(index).scaled;
+            _ if let Some(access) = stmt.access().filter(|access| !access.is_atomic()) => {
+                scaled |= of(&access.index).scaled;
                 continue;
             }
             Stmt::Let { var, value: Rvalue::Element { array, axis: Some(axis), .. }, .. } => {

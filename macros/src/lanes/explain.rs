@@ -1,13 +1,14 @@
 //! The feature `explain`, under which lane code says how it runs each `for` loop.
 
 use super::{Emitter, sweeps};
+use crate::dependency;
 use crate::tree::{Pace, Rvalue, Sweep, Var};
 use proc_macro2::TokenStream;
 use quote::quote;
 
 impl Emitter<'_> {
     fn site_to_explain(&self, counter: Var) -> Option<TokenStream> {
-        cfg!(feature = "explain").then(|| self.function.names.site(counter))
+        (cfg!(feature = "explain") && !dependency::is_guanaco()).then(|| self.function.names.site(counter))
     }
 
     /// Goes beside a definition, in case it is of a loop's counter.

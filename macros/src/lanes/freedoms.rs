@@ -1,7 +1,7 @@
 //! What a kernel leaves the CPU free to do, since it never asks or looks.
 
 use crate::emit::Rt;
-use crate::tree::{self, Barriers, Function, Mem, Origin, Rvalue, Stmt};
+use crate::tree::{self, Access, Barriers, Function, Mem, Origin, Rvalue, Stmt};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
@@ -30,10 +30,7 @@ pub fn only_written(function: &Function) -> BTreeSet<Mem> {
     for stmt in tree::all(&function.body) {
         match stmt {
             Stmt::Store { memory, .. } => stored.extend([*memory]),
-            Stmt::Let { value: Rvalue::Load(memory, _) | Rvalue::LoadPart(memory, ..), .. } => {
-                used.extend([*memory])
-            }
-            Stmt::Let { value: Rvalue::Atomic(atomic), .. } => used.extend([atomic.memory]),
+            _ if let Some(Access { memory, reads: true, .. }) = stmt.access() => used.extend([memory]),
             Stmt::Let { value: Rvalue::Call(_, operands), .. } => {
                 used.extend(operands.iter().filter_map(|it| it.memory()))
             }

@@ -96,12 +96,12 @@ impl Emitter<'_> {
                 quote!(#(#leap = __lanes::Leap::between(&#var, &#value);)* #assign)
             }
             Stmt::AssignElement { array, index, value } => {
-                let (site, blend) = (names.site(*index), self.liveness.must_blend(*array, *value));
+                let (site, blend) = (names.access(*index), self.liveness.must_blend(*array, *value));
                 quote_spanned!(names.location(*index)=>
                     __lanes::assign_element::<#blend, _, _, _>(__group, __mask, &mut #array, #index, #value, #site)?;)
             }
             Stmt::Store { memory, index, value } => {
-                let (site, proven) = (names.site(*index), self.proven.contains(index));
+                let (site, proven) = (names.access(*index), self.proven.contains(index));
                 let (store, given) = match self.cast_from(*memory, *index) {
                     Some(original) => ("store_cast", quote!((#index, #original))),
                     None => ("store", quote!(#index)),
@@ -110,18 +110,18 @@ impl Emitter<'_> {
                 quote_spanned!(names.location(*index)=> unsafe { #memory.#store::<#proven, _, _, _>(__group, __mask, #given, #value, #site) }?;)
             }
             Stmt::StorePart { memory, index, parts, value, old } => {
-                let (cursor, site) = (self.cursor(*memory, *index, parts), names.site(*index));
+                let (cursor, site) = (self.cursor(*memory, *index, parts), names.access(*index));
                 let (store, value) = old
                     .map_or((quote!(store), quote!(#value)), |old| (quote!(update), quote!((#old, #value))));
                 quote_spanned!(names.location(*index)=> unsafe { #cursor.#store(__group, __mask, #value, #site) };)
             }
             Stmt::Require { holds, values, cause } => {
-                let site = names.site(*holds);
+                let site = names.access(*holds);
                 quote!(__lanes::require(__group, __mask, #holds, #values, #cause, #site)?;)
             }
             Stmt::Print { values, line } => quote!(__lanes::print(__group, __mask, #values, #line);),
-            Stmt::CheckWithin(Window { start, len }, index) => {
-                let site = names.site(*index);
+            Stmt::CheckWithin(Window { start, len }, index, axis) => {
+                let site = names.access_at(names.span(*index), *axis);
                 quote_spanned!(names.location(*index)=> __lanes::check_within(__group, __mask, #start, #index, #len, #site)?;)
             }
             Stmt::If { condition, then, otherwise, .. } => {

@@ -25,13 +25,7 @@ impl Definitions<'_> {
     /// The variable that leaps in this loop.
     pub fn counter(&self, body: &[Stmt]) -> Option<Var> {
         let (stmts, inside) = (tree::all(body), tree::defined(body));
-        let indices = stmts.iter().filter_map(|stmt| match stmt {
-            Stmt::Store { index, .. }
-            | Stmt::StorePart { index, .. }
-            | Stmt::Let { value: Rvalue::Load(_, index) | Rvalue::LoadPart(_, index, _), .. } => Some(*index),
-            Stmt::Let { value: Rvalue::Atomic(atomic), .. } => Some(atomic.index),
-            _ => None,
-        });
+        let indices = stmts.iter().filter_map(|stmt| Some(stmt.access()?.index));
         let in_indices = self.terms(indices.collect());
         stmts.iter().find_map(|stmt| {
             let Stmt::Assign { var, value } = stmt else { return None };

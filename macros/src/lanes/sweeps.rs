@@ -7,7 +7,7 @@
 use super::copies::renamed;
 use super::weights;
 use crate::tree::{
-    self, Direction, For, Function, Hazard, Mem, Memory, Names, Operand, Pace, Rvalue, Stmt, Sweep, Var,
+    self, Access, Direction, For, Function, Hazard, Memory, Names, Operand, Pace, Rvalue, Stmt, Sweep, Var,
 };
 use std::collections::{BTreeSet, HashMap};
 
@@ -75,12 +75,6 @@ enum Motion {
     Moves,
 }
 
-struct Access {
-    memory: Mem,
-    index: Var,
-    is_store: bool,
-}
-
 fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Result<Sweep, &'static str> {
     let For { counter, start, end, body, .. } = counted;
     let (inside, mutable) = (tree::defined(body), tree::assigned(body));
@@ -94,7 +88,7 @@ fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Result<Sweep,
     let captured: Vec<Var> = tree::free(body).into_iter().filter(|var| var != counter).collect();
     let motions = motions(body, *counter, &captured, &mutable);
     let mut hazards = Vec::new();
-    for store in accesses.iter().filter(|access| access.is_store) {
+    for store in accesses.iter().filter(|access| access.writes) {
         (motions.get(&store.index) == Some(&Motion::Moves))
             .then_some(())
             .ok_or("a store's index is not the counter plus a fixed offset")?;
@@ -107,7 +101,7 @@ fn sweep(counted: &For, names: &mut Names, memories: &[Memory]) -> Result<Sweep,
             hazards.push(Hazard { stored: store.index, other: other.index, other_moves });
         }
     }
-    let store = accesses.iter().find(|access| access.is_store).ok_or("it stores nothing")?;
+    let store = accesses.iter().find(|access| access.writes).ok_or("it stores nothing")?;
 
     let mut setup = Vec::new();
     let mut own = |var: Var| (var, names.define(&mut setup, names.span(var), Rvalue::OfLane(var)));
@@ -142,24 +136,12 @@ fn accesses(body: &[Stmt], memories: &[Memory]) -> Option<Vec<Access>> {
         Operand::Acc => true,
         _ => operand.memory().is_some_and(|memory| memories[memory.0].writable),
     };
-    let mut accesses = Vec::new();
-    for stmt in tree::all(body) {
-        match *stmt {
-            // An access to a part counts as one to the whole element.
-            Stmt::Store { memory, index, .. } | Stmt::StorePart { memory, index, .. } => {
-                accesses.push(Access { memory, index, is_store: true })
-            }
-            Stmt::Let { value: Rvalue::Load(memory, index) | Rvalue::LoadPart(memory, index, _), .. } => {
-                accesses.push(Access { memory, index, is_store: false })
-            }
-            Stmt::Let { value: Rvalue::Call(_, ref operands), .. } if operands.iter().any(is_opaque) => {
-                return None;
-            }
-            Stmt::Barrier | Stmt::Fence(_) | Stmt::Let { value: Rvalue::Atomic(_), .. } => return None,
-            _ => {}
-        }
-    }
-    Some(accesses)
+    let is_hidden = |stmt: &&Stmt| match stmt {
+        Stmt::Let { value: Rvalue::Call(_, operands), .. } => operands.iter().any(is_opaque),
+        _ => matches!(stmt, Stmt::Barrier | Stmt::Fence(_) | Stmt::Let { value: Rvalue::Atomic(_), .. }),
+    };
+    let stmts = tree::all(body);
+    (!stmts.iter().any(is_hidden)).then(|| stmts.into_iter().filter_map(Stmt::access).collect())
 }
 
 /// The values that stay or move, and that can be computed ahead of the loop.

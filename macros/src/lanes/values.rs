@@ -40,11 +40,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn cursor(&self, memory: Mem, index: Var, parts: &[Part]) -> TokenStream {
-        let (names, site) = (&self.function.names, self.function.names.site(index));
+        let (names, site) = (&self.function.names, self.function.names.access(index));
         let steps = parts.iter().map(|part| match *part {
             Part::Field(key) => quote!(field::<#key>(__group)),
             Part::Element(index) => {
-                let site = names.site(index);
+                let site = names.access(index);
                 quote!(element(__group, __mask, #index, #site)?)
             }
         });
@@ -72,7 +72,7 @@ impl Emitter<'_> {
     }
 
     fn rvalue(&mut self, var: Var, value: &Rvalue) -> TokenStream {
-        let (span, site) = (self.function.names.location(var), self.function.names.site(var));
+        let (span, site) = (self.function.names.location(var), self.function.names.site_of(var, value));
         match value {
             Rvalue::Const(rust, original) => {
                 self.witnesses.types.insert(*original);

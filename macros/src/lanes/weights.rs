@@ -41,14 +41,7 @@ pub fn is_cheaper_than_a_branch(arm: &[Stmt]) -> bool {
 
 /// Whether a loop's body reaches memory, and does little else.
 pub fn is_mostly_accesses(body: &[Stmt]) -> bool {
-    let is_access = |stmt: &&Stmt| {
-        matches!(
-            stmt,
-            Stmt::Store { .. }
-                | Stmt::StorePart { .. }
-                | Stmt::Let { value: Rvalue::Load(..) | Rvalue::LoadPart(..), .. }
-        )
-    };
+    let is_access = |stmt: &&Stmt| stmt.access().is_some_and(|access| !access.is_atomic());
     let (accesses, others): (Vec<&Stmt>, Vec<&Stmt>) = tree::all(body).into_iter().partition(is_access);
     let others = others.into_iter().filter(|stmt| !matches!(stmt, Stmt::CheckWithin(..)));
     let count: Option<usize> = others.map(|stmt| operations(stmt, body)).sum();

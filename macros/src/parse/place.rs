@@ -1,6 +1,7 @@
 //! What can be read and assigned: variables, their fields and elements, and elements of memory.
 
 use super::{Binding, Parser, bare, refuse};
+use crate::desugar::last_axis;
 use crate::emit::field_key;
 use crate::tree::{Mem, Note, Part, Rvalue, Stmt, Var, Window};
 use proc_macro2::Span;
@@ -81,7 +82,7 @@ impl Parser<'_> {
                 let span = indexed.bracket_token.span.open();
                 if let Some(slice) = self.indexed(&indexed.expr)? {
                     let index = self.subscript(&indexed.index, span)?;
-                    return Ok(self.slice_element(slice, index));
+                    return Ok(self.slice_element(slice, index, last_axis(indexed)));
                 }
                 let array = Box::new(self.place(&indexed.expr)?);
                 let literal = match bare(&indexed.index) {
@@ -121,7 +122,7 @@ impl Parser<'_> {
                     start: self.constant(span, 0usize),
                     len: self.define(span, Rvalue::SliceLen(*memory)),
                 };
-                self.out.push(Stmt::CheckWithin(window, *index));
+                self.out.push(Stmt::CheckWithin(window, *index, None));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::place::Place;
 use super::{Binding, Parser, bare, is_among, refuse};
-use crate::desugar::VIEW_METHODS;
+use crate::desugar::{VIEW_METHODS, next_axis};
 use crate::emit::{Rt, field_key};
 use crate::tree::{Mem, Memory, Note, Origin, Rvalue, Slice, Stmt, Var, Window};
 use proc_macro2::Span;
@@ -72,7 +72,11 @@ impl Parser<'_> {
         let len = match operands[..] {
             [index, len, stride] => {
                 let index = self.define(span, Rvalue::Subscript(index));
-                self.out.push(Stmt::CheckWithin(Window { start: skipped, len }, index));
+                self.out.push(Stmt::CheckWithin(
+                    Window { start: skipped, len },
+                    index,
+                    Some(next_axis(&call.receiver)),
+                ));
                 let position = self.define(span, Rvalue::Offset(skipped, index));
                 skipped = self.apply(span, "mul", &[position, stride]);
                 len
@@ -123,9 +127,9 @@ impl Parser<'_> {
     }
 
     /// `index` has been through `subscript`.
-    pub(super) fn slice_element(&mut self, slice: Slice, index: Var) -> Place {
+    pub(super) fn slice_element(&mut self, slice: Slice, index: Var, axis: Option<usize>) -> Place {
         let Some(window) = slice.window else { return Place::Memory(slice.memory, index) };
-        self.out.push(Stmt::CheckWithin(window, index));
+        self.out.push(Stmt::CheckWithin(window, index, axis));
         Place::Memory(
             slice.memory,
             self.define(self.function.names.span(index), Rvalue::Offset(window.start, index)),
@@ -150,7 +154,7 @@ impl Parser<'_> {
             }
             ("swap", [a, b]) => {
                 let indices = [self.subscript(a, span)?, self.subscript(b, span)?];
-                let [a, b] = indices.map(|index| self.slice_element(slice, index));
+                let [a, b] = indices.map(|index| self.slice_element(slice, index, None));
                 self.swap(&a, &b).map(|()| None)
             }
             _ => refuse(
@@ -167,7 +171,7 @@ impl Parser<'_> {
         let is_in_range = self.apply(span, "lt", &[index, len]);
         let read = |parser: &mut Self| {
             let index = parser.define(span, Rvalue::Copy(index));
-            let element = parser.slice_element(slice, index);
+            let element = parser.slice_element(slice, index, None);
             Ok(Some(parser.read(&element)))
         };
         let element = self.either(span, is_in_range, read, |_| Ok(None))?;

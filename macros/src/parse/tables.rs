@@ -1,7 +1,7 @@
 //! A `const` or a `static` that is indexed. It is a memory that no thread writes, so no thread needs a copy.
 
 use super::{Parser, bare, refuse};
-use crate::tree::{self, Function, Mem, Origin, Rvalue, Slice, Stmt};
+use crate::tree::{self, Access, Function, Mem, Origin, Slice};
 use quote::ToTokens;
 use syn::{Error, Expr, ExprPath, ExprReference, ExprUnary, Result};
 
@@ -52,9 +52,7 @@ fn is_table(function: &Function, memory: Mem) -> bool {
 /// Refuses a store to a table.
 pub fn check(function: &Function) -> Result<()> {
     for stmt in tree::all(&function.body) {
-        if let Stmt::Store { memory, index, .. }
-        | Stmt::StorePart { memory, index, .. }
-        | Stmt::Let { value: Rvalue::Atomic(tree::Atomic { memory, index, .. }), .. } = *stmt
+        if let Some(Access { memory, index, writes: true, .. }) = stmt.access()
             && is_table(function, memory)
         {
             return Err(Error::new(function.names.span(index), READ_ONLY));

@@ -4,14 +4,15 @@
 use super::located;
 use crate::emit::{self, Rt};
 use crate::parse::{MethodKind, method_kind};
+use crate::tree::Names;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::*;
 
 /// The body must have `__is_watched` in scope.
-pub fn watch(body: &mut Block) {
-    Watcher.visit_block_mut(body);
+pub fn watch(body: &mut Block, names: &Names) {
+    Watcher(names).visit_block_mut(body);
 }
 
 /// The place that a place is part of.
@@ -37,9 +38,9 @@ pub fn hoist_subscripts(place: &mut Expr, lets: &mut Vec<TokenStream>) {
     }
 }
 
-struct Watcher;
+struct Watcher<'a>(&'a Names);
 
-impl Watcher {
+impl Watcher<'_> {
     /// Visits what a place is computed from, and gives the line of its first subscript if it has one.
     fn place(&mut self, place: &mut Expr) -> Option<Span> {
         let Some(whole) = whole(place) else {
@@ -60,7 +61,7 @@ impl Watcher {
             self.visit_expr_mut(expr);
             self.visit_expr_mut(index);
             **index = parse_quote_spanned!(located(index)=> #Rt::instrumented::Whole(#index));
-        } else if let Some(site) = self.place(place).map(emit::site) {
+        } else if let Some(site) = self.place(place).map(|span| self.0.access_at(span, None)) {
             *place = match writes {
                 true => {
                     parse_quote_spanned!(located(place)=> (*#Rt::instrumented::write(__is_watched, &mut #place, #site)))
@@ -73,7 +74,7 @@ impl Watcher {
     }
 }
 
-impl VisitMut for Watcher {
+impl VisitMut for Watcher<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Const(_) => {}
@@ -96,7 +97,7 @@ impl VisitMut for Watcher {
                 call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
                 if let Some(site) = self
                     .place(&mut call.receiver)
-                    .map(emit::site)
+                    .map(|span| self.0.access_at(span, None))
                     .filter(|_| is_rooted_in_a_name(&mut call.receiver))
                 {
                     let mut lets = Vec::new();

@@ -51,7 +51,7 @@ pub fn body(
     paths::trace(&mut body);
     let watch = (!function.memories.is_empty()).then(|| {
         let is_watched = is_watched(parameters);
-        accesses::watch(&mut body);
+        accesses::watch(&mut body, &function.names);
         quote!(let __is_watched = #is_watched;)
     });
     let (witnesses, entry) = (barriers.witnesses(), emit::site(written.sig.ident.span()));
@@ -105,45 +105,6 @@ impl Instrumenter<'_> {
         path.path.segments.last().is_some_and(|last| self.function.notes.say(&last.ident, note))
     }
 
-    /// Pairs an integer with its line, once it has been made a `usize` if its type is open.
-    fn subscript(&self, index: &mut Expr, span: Span) {
-        let site = self.site(span);
-        *index = parse_quote_spanned!(located(index)=> #Rt::instrumented::At(#Rt::scalar::Subscript(#index).subscript().0, #site));
-    }
-
-    /// Makes `u.__plane(y, ..).__row(..)[x]` one subscript of `u`, which stays a place.
-    fn flatten_view(&self, ExprIndex { expr: view, index, .. }: &mut ExprIndex, span: Span) {
-        let mut terms = Vec::new();
-        while let Expr::MethodCall(call) = &mut **view
-            && self.function.notes.say(&call.method, Note::MethodOfView)
-        {
-            let arguments = &mut call.args;
-            terms.push(if terms.is_empty() {
-                quote!(#Rt::instrumented::along(#index, #arguments, 1))
-            } else {
-                self.subscript(&mut arguments[0], span);
-                quote!(#Rt::instrumented::along(#arguments))
-            });
-            **view = (*call.receiver).clone();
-        }
-        if !terms.is_empty() {
-            let (terms, site) = (terms.iter().rev(), self.site(span));
-            **index = parse_quote_spanned!(located(index)=> #Rt::instrumented::At(#(#terms)+*, #site));
-        }
-    }
-
-    fn sub_slice(&self, whole: &Expr, range: &ExprRange, span: Span) -> Expr {
-        let (start, site) = (range.start.as_ref().map_or(quote!(0), |start| quote!(#start)), self.site(span));
-        let end = match (&range.end, range.limits) {
-            (None, _) => quote!(::core::option::Option::None),
-            (Some(end), RangeLimits::HalfOpen(_)) => quote!(::core::option::Option::Some(#end)),
-            (Some(last), RangeLimits::Closed(_)) => {
-                quote!(::core::option::Option::Some(usize::saturating_add(#last, 1)))
-            }
-        };
-        parse_quote_spanned!(located(whole)=> #whole.part(#start, #end, #site))
-    }
-
     fn formatted(&self, call: &Macro) -> Expr {
         let (name, text) = (&call.path.segments[1].ident, &call.tokens);
         let (text, site) = (quote!(::std::format!(#text)), self.site(name.span()));
@@ -185,7 +146,8 @@ impl Instrumenter<'_> {
 
     fn atomic(&self, call: &ExprMethodCall) -> Expr {
         let (ExprMethodCall { receiver, method, args, .. }, scope) = (call, scope(call));
-        let (mut place, mut lets, site) = (bare(&args[0]).clone(), Vec::new(), self.site(method.span()));
+        let (mut place, mut lets, site) =
+            (bare(&args[0]).clone(), Vec::new(), self.access(method.span(), None));
         if let Expr::Reference(borrow) = &mut place {
             hoist_subscripts(&mut borrow.expr, &mut lets);
         }
@@ -203,7 +165,7 @@ impl Instrumenter<'_> {
             _ if notes.say(&call.method, Note::MethodOfAcc) => return self.acc_method(call),
             _ if notes.say(&call.method, Note::MethodOfView) => {}
             ("swap", _) => {
-                call.args.iter_mut().for_each(|index| self.subscript(index, span));
+                call.args.iter_mut().for_each(|index| self.subscript(index, self.access(span, None)));
                 let (array, positions) = (&call.receiver, &call.args);
                 let (at_a, at_b): (Expr, Expr) = (
                     parse_quote_spanned!(located(call)=> #array[__a]),
@@ -214,7 +176,7 @@ impl Instrumenter<'_> {
                 return Some(parse_quote_spanned!(located(call)=> { let (__a, __b) = (#positions); #swap }));
             }
             _ if notes.say(&call.method, Note::MethodOfSlice) => {
-                call.args.iter_mut().for_each(|index| self.subscript(index, span))
+                call.args.iter_mut().for_each(|index| self.subscript(index, self.access(span, None)))
             }
             ("unwrap" | "expect", _) => {
                 let message =
@@ -258,7 +220,7 @@ impl Instrumenter<'_> {
     /// Gives a `while` loop to stand for one over `a..b`.
     fn iterate(&self, repeat: &mut ExprForLoop) -> Option<Expr> {
         let checked = |step: &mut Expr, span| {
-            self.subscript(step, span);
+            self.subscript(step, self.site(span));
             *step = parse_quote_spanned!(located(step)=> #Rt::instrumented::step(#step));
         };
         let (range, step) = match bare(&repeat.expr) {
@@ -326,10 +288,7 @@ impl VisitMut for Instrumenter<'_> {
             Expr::Macro(call) => Some(self.formatted(&call.mac)),
             Expr::Index(indexed) => match (bare(&indexed.index), indexed.bracket_token.span.open()) {
                 (Expr::Range(range), span) => Some(self.sub_slice(&indexed.expr, range, span)),
-                (_, span) => {
-                    self.subscript(&mut indexed.index, span);
-                    return self.flatten_view(indexed, span);
-                }
+                _ => return self.element(indexed),
             },
             Expr::Field(ExprField { base, member, .. }) if self.is_noted(base, Note::StructOfArguments) => {
                 Some(parse_quote_spanned!(located(base)=> #base.0.#member))

@@ -6,6 +6,7 @@ mod instrumented;
 mod meetings;
 mod operations;
 mod paths;
+mod subscripts;
 mod written;
 
 pub use instrumented::{body, parameter};

@@ -3,9 +3,11 @@
 
 mod notes;
 mod queries;
+mod quotes;
 
 pub use notes::{Note, Notes};
 pub use queries::*;
+pub use quotes::Quotes;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::BTreeMap;
@@ -58,6 +60,7 @@ pub struct Names {
     labels: usize,
     /// Whether a fault names the line of the call, as those of guanaco's own methods do.
     pub blames_caller: bool,
+    pub quotes: Quotes,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -260,8 +263,8 @@ pub enum Stmt {
         values: Var,
         line: TokenStream,
     },
-    /// Faults unless the index is within a sub-slice.
-    CheckWithin(Window, Var),
+    /// Faults unless the index is within a sub-slice, which may be this axis of a view.
+    CheckWithin(Window, Var, Option<usize>),
     Barrier,
     /// With its scope.
     Fence(TokenStream),

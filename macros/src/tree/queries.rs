@@ -84,7 +84,38 @@ impl Rvalue {
     }
 }
 
+/// A load, a store or an atomic. One of a part counts as one of the whole element.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub memory: Mem,
+    pub index: Var,
+    pub reads: bool,
+    pub writes: bool,
+}
+
+impl Access {
+    pub fn is_atomic(self) -> bool {
+        self.reads && self.writes
+    }
+}
+
 impl Stmt {
+    pub fn access(&self) -> Option<Access> {
+        let (memory, index, reads, writes) = match *self {
+            Self::Store { memory, index, .. } | Self::StorePart { memory, index, .. } => {
+                (memory, index, false, true)
+            }
+            Self::Let { value: Rvalue::Load(memory, index) | Rvalue::LoadPart(memory, index, _), .. } => {
+                (memory, index, true, false)
+            }
+            Self::Let { value: Rvalue::Atomic(Atomic { memory, index, .. }), .. } => {
+                (memory, index, true, true)
+            }
+            _ => return None,
+        };
+        Some(Access { memory, index, reads, writes })
+    }
+
     /// The variables that this statement itself defines, reads or sets.
     pub fn vars_mut(&mut self) -> Vec<&mut Var> {
         match self {
@@ -97,7 +128,7 @@ impl Stmt {
                 subscripts(parts).chain([index, value]).chain(old).collect()
             }
             Self::AssignElement { array, index, value } => vec![array, index, value],
-            Self::CheckWithin(Window { start, len }, index) => vec![start, len, index],
+            Self::CheckWithin(Window { start, len }, index, _) => vec![start, len, index],
             Self::Print { values: var, .. } | Self::If { condition: var, .. } => vec![var],
             Self::For(For { counter, start, end, step, .. }) => {
                 [counter, start, end].into_iter().chain(step).collect()
@@ -254,9 +285,8 @@ impl Function {
                 .collect(),
             _ => Vec::new(),
         };
-        let stored = |stmt: &Stmt| match *stmt {
-            Stmt::Store { memory, .. } | Stmt::StorePart { memory, .. } => vec![memory],
-            Stmt::Let { value: Rvalue::Atomic(Atomic { memory, .. }), .. } => vec![memory],
+        let stored = |stmt: &Stmt| match stmt.access() {
+            Some(Access { memory, writes: true, .. }) => vec![memory],
             _ => lent(stmt)
                 .into_iter()
                 .filter(|memory| {
@@ -270,9 +300,8 @@ impl Function {
                 })
                 .collect(),
         };
-        let loaded = |stmt: &Stmt| match *stmt {
-            Stmt::Let { value: Rvalue::Load(memory, _) | Rvalue::LoadPart(memory, ..), .. } => vec![memory],
-            Stmt::Let { value: Rvalue::Atomic(Atomic { memory, .. }), .. } => vec![memory],
+        let loaded = |stmt: &Stmt| match stmt.access() {
+            Some(Access { memory, reads: true, .. }) => vec![memory],
             _ => lent(stmt),
         };
         let written: Vec<Mem> = all(first).into_iter().flat_map(stored).collect();

@@ -8,6 +8,7 @@
 use super::slots::{Packing, WORDS, publish, receive};
 use crate::Result;
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 
 /// The words and the values of the slots for so many tiles. One tile alone needs none. A last word counts the blocks.
 pub fn new_slots<T: Element, P: Packing<T>, D: Device>(
@@ -19,7 +20,7 @@ pub fn new_slots<T: Element, P: Packing<T>, D: Device>(
 }
 
 /// Tiles go to blocks as those start, so that none waits for a block that has not.
-#[device]
+#[device_for_gpus]
 pub fn take_tile<A: Acc>(acc: &A, words: &mut [u64]) -> usize {
     let mut taken = acc.shared::<u32, 1>();
     if acc.once_per_block() && acc.block_count() > 1 {
@@ -31,7 +32,7 @@ pub fn take_tile<A: Acc>(acc: &A, words: &mut [u64]) -> usize {
 }
 
 /// Publishes a tile's total, and gives that of all earlier tiles. The whole block calls it.
-#[device]
+#[device_for_gpus]
 #[allow(clippy::too_many_arguments)]
 pub fn total_before<A: Acc, T: Element, P: Packing<T>, F: Fn(T, T) -> T + Copy>(
     acc: &A,

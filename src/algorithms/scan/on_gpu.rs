@@ -10,6 +10,7 @@ use crate::algorithms::spans::{MOST_WARPS, Spans, THREADS};
 use crate::algorithms::term::Term;
 use crate::prelude::*;
 use crate::{Readable, Result};
+use guanaco_macros::device_for_gpus;
 
 #[kernel(for_gpus, threads = THREADS)]
 #[allow(clippy::too_many_arguments)]
@@ -77,7 +78,7 @@ fn scan_tiles<A: Acc, X: Readable, Y: Readable, Z: Readable, T: Element, O: Elem
     }
 }
 
-#[device]
+#[device_for_gpus]
 #[allow(clippy::too_many_arguments)]
 fn write_strip<A: Acc, X: Readable, T: Element, O: Element, F: Fn(T, T) -> T + Copy, S: Sink<X, T, O>>(
     acc: &A,

@@ -4,6 +4,7 @@
 //! fence on each side of the mark, which takes several times as long.
 
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 
 pub const WORDS: usize = 2;
 const MARK: u64 = 1 << 32;
@@ -53,7 +54,7 @@ impl<T: Number> Packing<T> for Numeric {
     }
 }
 
-#[device]
+#[device_for_gpus]
 pub fn publish<A: Acc, T: Element, P: Packing<T>>(
     acc: &A,
     words: &mut [u64],
@@ -72,7 +73,7 @@ pub fn publish<A: Acc, T: Element, P: Packing<T>>(
 }
 
 /// Waits until each lane of the warp has what is in its slot. One that names none gets `identity`.
-#[device]
+#[device_for_gpus]
 pub fn receive<A: Acc, T: Element, P: Packing<T>>(
     acc: &A,
     words: &mut [u64],

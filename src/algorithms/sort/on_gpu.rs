@@ -10,6 +10,7 @@ use super::key::{DIGITS, Digit, SortKey};
 use crate::algorithms::spans::{THREADS, own_span};
 use crate::prelude::*;
 use crate::together::combine::plus;
+use guanaco_macros::device_for_gpus;
 
 const _: () = assert!(THREADS == DIGITS, "each thread looks after one digit");
 const TEAM: usize = u16::BITS as usize;
@@ -112,7 +113,7 @@ pub fn scatter_tiles<
 }
 
 /// A thread's keys of the tile that `keys` starts with. Copies of the last key make up a short tile.
-#[device]
+#[device_for_gpus]
 fn load<K: SortKey, const HELD: usize, const TILE: usize>(keys: &[K], first: usize) -> [K; HELD] {
     let mut held = [keys[0]; HELD];
     if keys.len() >= TILE {
@@ -129,7 +130,7 @@ fn load<K: SortKey, const HELD: usize, const TILE: usize>(keys: &[K], first: usi
 }
 
 /// The block lays the digits end to end, and within each the teams. Gives where this thread's digit starts, and its count.
-#[device]
+#[device_for_gpus]
 fn counts_to_places<A: Acc>(acc: &A, counters: &mut [u32]) -> (u32, u32) {
     let (own, mut count) = (acc.thread_idx(), 0);
     acc.sync_block();
@@ -148,7 +149,7 @@ fn counts_to_places<A: Acc>(acc: &A, counters: &mut [u32]) -> (u32, u32) {
 }
 
 /// Gives the members of a team that name one counter its next places, in their order.
-#[device]
+#[device_for_gpus]
 fn take_place<A: Acc>(acc: &A, counters: &mut [u32], counter: usize) -> usize {
     let own = 1u32 << (TEAM + acc.thread_idx() % TEAM);
     acc.atomic_or::<Block>(&mut counters[counter], own);

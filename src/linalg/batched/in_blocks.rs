@@ -7,12 +7,13 @@ use crate::Result;
 use crate::linalg::Entry;
 use crate::linalg::pivot::quotient;
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 
 /// Entries are dealt with so many at a time, and those past the end of the row skipped.
 const RUN: usize = 8;
 
 /// Where a row of U starts. Each has whole runs, from its diagonal on.
-#[device]
+#[device_for_gpus]
 fn row_start(row: usize) -> usize {
     let (runs, rest) = (row / RUN, row % RUN);
     RUN * (runs * LARGEST_ORDER - RUN * (runs * runs.saturating_sub(1) / 2))

@@ -7,6 +7,7 @@ use crate::Result;
 use crate::linalg::Entry;
 use crate::linalg::pivot::quotient;
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 
 pub const LARGEST_ORDER: usize = 32;
 const THREADS: usize = 64;
@@ -14,7 +15,7 @@ const THREADS: usize = 64;
 const HELD: usize = LARGEST_ORDER + 2;
 
 /// The highest among so many neighbouring lanes.
-#[device]
+#[device_for_gpus]
 fn highest<A: Acc>(acc: &A, mut bid: u32, lanes: usize) -> u32 {
     if lanes == acc.warp_size() {
         return acc.warp_max(bid);

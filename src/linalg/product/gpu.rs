@@ -7,6 +7,7 @@ use super::Operation;
 use crate::Result;
 use crate::linalg::Entry;
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 
 /// The threads of a block, and the columns of its tile.
 const WIDTH: usize = 128;
@@ -19,13 +20,13 @@ const RIGHT_PITCH: usize = WIDTH + 4;
 const BAND: usize = 16;
 
 /// A thread's rows.
-#[device]
+#[device_for_gpus]
 fn rows_held<T: Entry>() -> usize {
     (64 / T::BYTES).min(SIDE)
 }
 
 /// `slice` is the first row of the slices in shared memory.
-#[device]
+#[device_for_gpus]
 fn take_slice<A: Acc, T: Entry>(
     acc: &A,
     sums: &mut [T; SIDE * SIDE],

@@ -14,6 +14,15 @@ fn two_dimensions_as_a_slice(out: &mut Buffer<f32, Serial>, input: &Buffer<f32, 
     let _ = copy(out, input);
 }
 
+#[kernel]
+fn clear<A: Acc>(acc: &A, grid: ViewMut<f32, U2>) {
+    grid[[0, acc.global_idx()]] = 0.0;
+}
+
+fn one_dimension_as_a_view(grid: &mut Buffer<f32, Serial>) {
+    let _ = clear(grid);
+}
+
 fn written_through_a_shared_view(queue: &Queue<Serial>, buffer: &Buffer<f32, Serial>) -> Result<()> {
     queue.fill(&mut buffer.view(..)?, 1.0)
 }

@@ -8,10 +8,11 @@ use std::sync::Mutex;
 #[inline(always)]
 pub fn explain(site: &Site, how: &'static str) {
     #[inline(never)]
-    fn say(&Site { file, line }: &Site, how: &'static str) {
-        static SAID: Mutex<BTreeSet<(&str, u32, &str)>> = Mutex::new(BTreeSet::new());
-        if lock(&SAID).insert((file, line, how)) {
-            Line::Err(format!("{file}:{line}: {how}")).print();
+    fn say(site: &Site, how: &'static str) {
+        type Said = (&'static str, u32, Option<&'static str>, &'static str);
+        static SAID: Mutex<BTreeSet<Said>> = Mutex::new(BTreeSet::new());
+        if lock(&SAID).insert((site.file, site.line, site.indexing.map(|it| it.code), how)) {
+            Line::Err(format!("{site}: {how}")).print();
         }
     }
     if cfg!(feature = "explain") {

@@ -80,8 +80,8 @@ impl Spread {
     #[inline(always)]
     pub fn explained<S: Shape>(self, site: &Site, index: Val<impl Index, S>) -> Self {
         match self {
-            // The odd end of a run costs little.
-            _ if step_of(index) == 1 => {}
+            // The odd end of a run costs little, and guanaco's own accesses are not the user's to mend.
+            _ if step_of(index) == 1 || site.indexing.is_none() => {}
             Interleaved => explain(
                 site,
                 "this access moves several vectors, since neighbouring lanes are a few elements apart",

@@ -41,7 +41,7 @@ impl<I: Index> Axis<I> for Range<I> {
     fn shared(self, share: Share) -> Elements<I> {
         let Some(count) = self.end.max(self.start).checked_sub(&self.start) else {
             let at = Location::caller();
-            fail(Cause::Panic(BAD_DOMAIN.into()), &Site { file: at.file(), line: at.line() })
+            fail(Cause::Panic(BAD_DOMAIN.into()), &Site::of(at))
         };
         Elements { start: I::to_position(self.start), ..count.shared(share) }
     }

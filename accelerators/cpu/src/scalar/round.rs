@@ -18,7 +18,7 @@ pub(super) enum Meeting {
 impl Meeting {
     pub fn site(self) -> Site {
         match self {
-            Self::Barrier(at) => Site { file: at.file(), line: at.line() },
+            Self::Barrier(at) => Site::of(at),
             Self::Outcome(site, _) | Self::End(site) => *site,
         }
     }
@@ -54,7 +54,7 @@ impl Round {
     /// Recording an outcome saves a switch of coroutines, but lets a thread run on past one that a later thread will
     /// dispute. Unless it `records`, each outcome ends a round.
     pub fn new(records: bool) -> Self {
-        let unused = (0, Meeting::End(&Site { file: "", line: 0 }));
+        let unused = (0, Meeting::End(&Site { file: "", line: 0, indexing: None }));
         Self { outcomes: [unused; ROOM], len: 0, room: if records { ROOM } else { 0 }, end: None }
     }
 

@@ -3,6 +3,7 @@
 use crate::linalg::Entry;
 use crate::linalg::pivot::rank;
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 
 pub const MOST_WARPS: usize = 16;
 /// The most rows that a block holds.
@@ -39,7 +40,7 @@ impl Candidate {
     }
 }
 
-#[device]
+#[device_for_gpus]
 pub fn best_of_warp<A: Acc>(acc: &A, own: Candidate) -> Candidate {
     let rank = acc.warp_max(own.rank);
     Candidate { rank, position: acc.warp_min(if own.rank == rank { own.position } else { u32::MAX }) }
@@ -47,7 +48,7 @@ pub fn best_of_warp<A: Acc>(acc: &A, own: Candidate) -> Candidate {
 
 /// Waits for the block, and gives the best of the `offers` from `first` on, and that one's holder. A kernel has room for two
 /// turns' offers, so that one barrier a turn is enough.
-#[device]
+#[device_for_gpus]
 pub fn choose<A: Acc>(acc: &A, offers: &[u64], first: usize) -> (Candidate, usize) {
     acc.sync_block();
     let offer = offers[first + acc.thread_idx() % MOST_WARPS];

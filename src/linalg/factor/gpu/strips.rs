@@ -10,6 +10,7 @@ use crate::linalg::Entry;
 use crate::linalg::handover::{announce, wait_for};
 use crate::linalg::pivot::{Divisor, exchanged};
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 use std::ops::Range;
 
 /// The most entries that a thread holds, and the most multipliers that it loads at once.
@@ -54,7 +55,7 @@ impl Rows {
 }
 
 /// Applies the `LOADED / ROWS` steps from `from` on to the strip at `start`.
-#[device]
+#[device_for_gpus]
 fn apply_steps<A: Acc, T: Entry, const WIDTH: usize, const ROWS: usize>(
     acc: &A,
     a: &mut [T],
@@ -100,7 +101,7 @@ fn apply_steps<A: Acc, T: Entry, const WIDTH: usize, const ROWS: usize>(
 
 /// One step of the block's own, of those up to `end`. It moves the entries that it updates one place down, so that the pivot's
 /// column is always the first, and the steps need not be unrolled.
-#[device]
+#[device_for_gpus]
 fn eliminate<A: Acc, T: Entry, const WIDTH: usize, const ROWS: usize>(
     acc: &A,
     a: &mut [T],

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::linalg::Entry;
 use crate::linalg::pivot::{Divisor, exchanged};
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 use std::ops::Range;
 
 pub const WIDTH: usize = 32;
@@ -25,7 +26,7 @@ pub struct Workspace<D: Device> {
 }
 
 /// The best of the threads' bids.
-#[device]
+#[device_for_gpus]
 fn best_bid<A: Acc>(acc: &A, turn: usize, own: Bid) -> Bid {
     let mut offers = acc.shared::<u64, { 2 * MOST_WARPS }>();
     let mut rows = acc.shared::<u32, { 2 * MOST_WARPS }>();

@@ -7,6 +7,7 @@ use crate::linalg::Entry;
 use crate::linalg::handover::{announce, wait_for};
 use crate::linalg::pivot::Divisor;
 use crate::prelude::*;
+use guanaco_macros::device_for_gpus;
 
 const THREADS: usize = 256;
 const GROUP: usize = 32;
@@ -21,7 +22,7 @@ struct Row {
 }
 
 /// The entries in the columns of a group. Beyond the matrix they are its last, and on the way up the unknowns are zero.
-#[device]
+#[device_for_gpus]
 fn load<T: Entry>(factors: &[T], row: Row, group: usize) -> [T; GROUP] {
     let mut entries = [T::ZERO; GROUP];
     for k in 0..GROUP {
@@ -31,7 +32,7 @@ fn load<T: Entry>(factors: &[T], row: Row, group: usize) -> [T; GROUP] {
 }
 
 /// Gives the thread's unknown, in a group off which all others have been taken.
-#[device]
+#[device_for_gpus]
 fn solve_group<A: Acc, T: Entry, const IS_UP: bool, const DIVIDES: bool>(
     acc: &A,
     mut sum: T,
@@ -49,7 +50,7 @@ fn solve_group<A: Acc, T: Entry, const IS_UP: bool, const DIVIDES: bool>(
 }
 
 /// One way, for the unknowns of a `chunk`, after the blocks before `job`. Gives the thread's unknown.
-#[device]
+#[device_for_gpus]
 fn sweep<A: Acc, T: Entry, const IS_UP: bool, const DIVIDES: bool>(
     acc: &A,
     (mut sum, row): (T, Row),
