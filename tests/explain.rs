@@ -8,7 +8,7 @@ const WIDTH: usize = 64;
 
 #[rustfmt::skip]
 #[kernel]
-fn rows<A: Acc<Dim = U1>>(acc: &A, m: &mut [f32], starts: &[u32]) {
+fn rows<A: Acc<Dim = U1>>(acc: &A, m: &mut [f32], starts: &[u32], out: &mut [f32]) {
     let row = acc.global_idx() * WIDTH;
     for col in 0..WIDTH { // an iteration in each lane
         m[row + col] += 1.0;
@@ -26,6 +26,10 @@ fn rows<A: Acc<Dim = U1>>(acc: &A, m: &mut [f32], starts: &[u32]) {
     for col in (0..WIDTH).step_by(2) { // does not count up by one
         m[row + col] = sum; // an element at a time
     }
+    for at in acc.elements(starts.len()) {
+        let col = starts[at] as usize % 2;
+        out[at] = acc.warp_sum(m[row + col]); // a computed index
+    }
 }
 
 #[test]
@@ -33,7 +37,7 @@ fn rows<A: Acc<Dim = U1>>(acc: &A, m: &mut [f32], starts: &[u32]) {
 fn launch() -> Result<()> {
     let queue = Queue::new(&Serial::open(0)?.limited_to(InstructionSet::Avx512))?;
     let (mut m, starts) = (queue.zeros(32 * WIDTH)?, queue.upload(&Vec::from_iter(0..32))?);
-    queue.launch(WorkDiv::new([2], [16], [1]), rows(&mut m, &starts))?;
+    queue.launch(WorkDiv::new([2], [16], [1]), rows(&mut m, &starts, &mut queue.zeros(32)?))?;
     assert_eq!(queue.download(&m)?[WIDTH - 1], 32.0);
     // Nothing is said of the library's own kernels.
     assert_eq!(guanaco::linalg::solve(&queue, &[2.0, 0.0, 0.0, 4.0], &[2.0, 8.0])?, [1.0, 2.0]);

@@ -113,10 +113,10 @@ pub trait Bind<D: Device> {
     fn bind<'a>(&'a self, device: &D, list: &mut List<'a>) -> Result<()>;
 }
 
-/// The dimensions of a buffer that is given for a slice. It is a trait for the sake of its message.
+/// The dimensions of a buffer that is given for a slice or a cell. It is a trait for the sake of its message.
 #[diagnostic::on_unimplemented(
-    message = "the kernel takes a slice here, and this buffer has several dimensions",
-    label = "this has several dimensions",
+    message = "a kernel's slice or cell takes a buffer of one dimension",
+    label = "this is not known to have just one",
     note = "pass `&buffer.flat()?` or `&mut buffer.flat_mut()?`, or make the parameter a `View` or a `ViewMut`"
 )]
 pub trait OneDimension: Dim {}

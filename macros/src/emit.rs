@@ -122,7 +122,7 @@ impl Names {
     pub fn access_at(&self, span: Span, axis: Option<usize>) -> TokenStream {
         let Some(code) = self.quotes.at(span) else { return self.site_at(span) };
         let axis = axis.map_or(quote!(None), |axis| quote!(Some(#axis)));
-        site_with(span, quote!(Some(#Rt::Indexing { code: #code, axis: #axis })))
+        site_with(span, quote!(Some(#Rt::Indexing { code: #code, axis: ::core::option::Option::#axis })))
     }
 }
 
@@ -137,7 +137,7 @@ pub fn site(span: Span) -> TokenStream {
 
 fn site_with(span: Span, indexing: TokenStream) -> TokenStream {
     let (file, line) = (span.unwrap().file(), span.unwrap().line() as u32);
-    quote!(&#Rt::Site { file: #file, line: #line, indexing: #indexing })
+    quote!(&#Rt::Site { file: #file, line: #line, indexing: ::core::option::Option::#indexing })
 }
 
 /// The type that `#[device]` declares beside the helper at `path`, and the call's turbofish.

@@ -131,3 +131,40 @@ fn in_arguments_and_buffers_that_are_read(queue: &TestQueue) -> Result<()> {
 }
 
 conformance!(in_arguments_and_buffers_that_are_read);
+
+/// Generated code must not take these for those of `Option`.
+mod named_as_options {
+    use crate::harness::*;
+    use Pivoting::*;
+    use guanaco::prelude::*;
+
+    #[derive(Clone, Copy, PartialEq, Value)]
+    enum Pivoting {
+        None,
+        Some,
+    }
+
+    #[device]
+    fn after_a_barrier<A: Acc>(acc: &A, value: usize) -> usize {
+        acc.sync_block();
+        value + 1
+    }
+
+    #[kernel]
+    fn count<A: Acc>(acc: &A, out: &mut [usize], pivoting: Pivoting) {
+        for row in acc.elements(2) {
+            for col in 0..3 {
+                out[row * 3 + col] = if pivoting == Pivoting::None { 0 } else { col };
+            }
+        }
+        out[acc.global_idx() * 3] = after_a_barrier(acc, 6);
+    }
+
+    fn are_the_users_own(queue: &TestQueue) -> guanaco::Result<()> {
+        let counted = |pivoting| output(queue, 6, |out| queue.launch(blocks_of(1, 2), count(out, pivoting)));
+        assert_eq!([counted(None)?, counted(Some)?], [[7, 0, 0, 7, 0, 0], [7, 1, 2, 7, 1, 2]]);
+        Ok(())
+    }
+
+    conformance!(are_the_users_own);
+}

@@ -75,9 +75,11 @@ fn misbehave<A: Acc<Dim = U2>>(acc: &A, out: &mut [i32], way: u32) {
 
 #[rustfmt::skip]
 #[kernel]
-fn one_line<A: Acc>(acc: &A, out: &mut [u32], a: &[u32], pairs: &[[u32; 2]], at: [usize; 7]) {
+fn one_line<A: Acc>(acc: &A, out: &mut [u32], a: &[u32], pairs: &[[u32; 2]], at: [usize; 8]) {
     out[at[0]] += a[at[1]] + pairs[at[2]][at[3]] + a[ a[at[4]]   as usize ] + a[at[5]..].len() as u32;
     assert!(a[at[6] + acc.global_idx() * (1000000 + 2000000 + 3000000 + 4000000)] > 0);
+    out[at[7] // - 1
+        + 1] = 0;
 }
 
 fn the_access_is_quoted(queue: &TestQueue) -> Result<()> {
@@ -91,6 +93,7 @@ fn the_access_is_quoted(queue: &TestQueue) -> Result<()> {
         (4, 1, "a[ a[at[4]] as usize ]"),
         (5, 9, "a[at[5]..]"),
         (6, 9, "a[at[6] + acc.global_idx() * (1000000 + 2000000 + 3000000 + ..."),
+        (7, 0, "out[at[7] + 1]"),
     ];
     for (which, index, code) in cases {
         let at = std::array::from_fn(|nth| if nth == which { index } else { 0 });

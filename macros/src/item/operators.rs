@@ -111,7 +111,7 @@ fn provided_by(method: &ItemFn) -> Vec<ItemFn> {
         parse_quote!(fn #name(#inputs) -> bool { let __written = || #output #body; match __written() { #test => true, _ => false } })
     };
     let [less, equal, greater] = [quote!(Less), quote!(Equal), quote!(Greater)]
-        .map(|order| quote!(Some(::core::cmp::Ordering::#order)));
+        .map(|order| quote!(::core::option::Option::Some(::core::cmp::Ordering::#order)));
     match &*method.sig.ident.to_string() {
         "eq" => vec![provided("ne", quote!(false))],
         "partial_cmp" => vec![

@@ -13,7 +13,7 @@ use syn::Lifetime;
 /// Takes from the crowd those that have jumped to any of `labels`, and leaves `region` if none remain.
 fn narrowed(labels: BTreeSet<Label>, region: &Lifetime) -> TokenStream {
     let departed = labels.into_iter().map(|label| label.named("departed"));
-    quote!(#(let Some(__crowd) = __crowd.without(__block, &#departed) else { break #region };)*)
+    quote!(#(let ::core::option::Option::Some(__crowd) = __crowd.without(__block, &#departed) else { break #region };)*)
 }
 
 impl Emitter<'_> {
@@ -47,7 +47,7 @@ impl Emitter<'_> {
                     let (__group, __mask) = unsafe { __block.enter(__number, __crowd) }?;
                     let __group = if __is_repeat { __group.silent() } else { __group };
                     #lines
-                    Some(#result)
+                    ::core::option::Option::Some(#result)
                 },
             )?;
         }

@@ -45,7 +45,7 @@ fn narrowed(stmt: &Stmt, region: &Lifetime) -> TokenStream {
             .map(|gone| quote!(without(__group, &#gone)))
             .collect(),
     };
-    quote!(#(let Some(__mask) = __mask.#remaining else { break #region };)*)
+    quote!(#(let ::core::option::Option::Some(__mask) = __mask.#remaining else { break #region };)*)
 }
 
 impl Emitter<'_> {

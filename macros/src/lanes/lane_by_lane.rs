@@ -15,7 +15,7 @@ impl Emitter<'_> {
         self.pass = Pass::First;
         let (body, otherwise) = (self.scoped(&sweep.body, piece), self.scoped(&sweep.otherwise, piece));
         let explanation = self.explain_sweep(sweep);
-        let step = quote!(Some((__group, #counter, __mask)) = __sweep);
+        let step = quote!(::core::option::Option::Some((__group, #counter, __mask)) = __sweep);
         let (first, last) = (start.named("lanes"), end.named("lanes"));
         let (is_better, steps) = match &sweep.pace {
             Pace::Alone(carried) => {

@@ -103,7 +103,7 @@ pub fn body(function: &Function, index: Option<&TokenStream>, owner: &TokenStrea
         #(let #types = __lanes::Typed::OPEN;)*
         #(let mut #leaps = __lanes::Leap::NONE;)*
         #parameters #stmts
-        Some(#result)
+        ::core::option::Option::Some(#result)
     }
 }
 
@@ -160,8 +160,8 @@ impl Emitter<'_> {
         body: TokenStream,
     ) -> TokenStream {
         let has_short = quote!(const { __lanes::has_short_forms::<Self>(__IS_WHOLE) });
-        let arm = |taken: TokenStream| quote!(if let Some(#on) = #taken { #body });
-        let general = || arm(quote!((if #has_short { #when } else { Some(#on) })));
+        let arm = |taken: TokenStream| quote!(if let ::core::option::Option::Some(#on) = #taken { #body });
+        let general = || arm(quote!((if #has_short { #when } else { ::core::option::Option::Some(#on) })));
         let (is_built, arm) = match (self.function.forks.get(&condition), expected) {
             (None, _) => return emit::unless_ruled_out(self.constants.get(&condition), expected, arm(when)),
             (Some(_), true) => (has_short, arm(when)),

@@ -134,7 +134,7 @@ fn step(stmt: &Stmt) -> Option<TokenStream> {
             let (start, end, upwards) = (start.named("span"), end.named("span"), *direction == Direction::Up);
             let step = step.map(|step| step.named("span")).map_or(
                 quote!(::core::option::Option::None::<__lanes::Span<usize>>),
-                |step| quote!(Some(#step)),
+                |step| quote!(::core::option::Option::Some(#step)),
             );
             Some(quote!(let #name = #start.counter(#end, #inclusive, #step, #upwards);))
         }

@@ -9,22 +9,31 @@ use super::weights;
 use crate::tree::{
     self, Access, Direction, For, Function, Hazard, Memory, Names, Operand, Pace, Rvalue, Stmt, Sweep, Var,
 };
+use proc_macro2::Span;
 use std::collections::{BTreeSet, HashMap};
 
 /// Why each `for` loop has no iterations in its lanes, by the [`place`] of its counter, which copies keep.
 pub type Refusals = HashMap<(usize, usize), &'static str>;
 
 pub fn place(names: &Names, counter: Var) -> (usize, usize) {
-    let span = names.span(counter).unwrap();
-    (span.line(), span.column())
+    line_and_column(names.span(counter))
 }
+
+fn line_and_column(span: Span) -> (usize, usize) {
+    (span.unwrap().line(), span.unwrap().column())
+}
+
+const LEAPS: &str = "it does not count up by one over `start..end`";
 
 pub fn choose(function: &mut Function) -> Refusals {
     let definitions = tree::definitions(&function.body).into_iter();
     let literals =
         definitions.filter(|(_, value)| matches!(value, Rvalue::Const(..))).map(|(var, _)| var).collect();
-    let (Function { body, names, memories, .. }, mut refusals) = (function, Refusals::new());
+    let (Function { body, names, memories, .. }, mut refusals) = (&mut *function, Refusals::new());
     visit(body, names, (memories, &literals), &mut refusals);
+    // A loop over elements is meant to leap.
+    let meant = Vec::from_iter(function.element_loops.iter().copied().map(line_and_column));
+    refusals.retain(|place, reason| *reason != LEAPS || !meant.contains(place));
     refusals
 }
 
@@ -35,11 +44,7 @@ fn visit(stmts: &mut [Stmt], names: &mut Names, known: (&[Memory], &BTreeSet<Var
             let ((memories, literals), place) = (known, place(names, counted.counter));
             let is_plain =
                 matches!(counted, For { inclusive: false, step: None, direction: Direction::Up, .. });
-            let swept = if is_plain {
-                sweep(counted, names, memories)
-            } else {
-                Err("it does not count up by one over `start..end`")
-            };
+            let swept = if is_plain { sweep(counted, names, memories) } else { Err(LEAPS) };
             // `elements` is several loops in one place, of which the first is the usual one.
             refusals.entry(place).or_insert(swept.as_ref().err().unwrap_or(&"it is short"));
             chosen = swept.ok().or_else(|| {

@@ -58,7 +58,9 @@ impl Emitter<'_> {
         let call = operation.call("lanes", quote!(#group, __mask #(#guards)*), site);
         match self.pass {
             Pass::Trial => quote!(__sweep.tried(__group, #call)),
-            _ => quote!(match #call { Some(__value) => __value, _ => return ::core::option::Option::None }),
+            _ => {
+                quote!(match #call { ::core::option::Option::Some(__value) => __value, _ => return ::core::option::Option::None })
+            }
         }
     }
 

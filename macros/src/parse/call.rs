@@ -1,6 +1,7 @@
 //! Calls to functions, and how references cross them.
 
 use super::called::{Called, allocates, called, owner};
+use super::options::is_some;
 use super::place::Place;
 use super::slices::referent;
 use super::{Binding, Parser, Role, bare, refuse};
@@ -31,7 +32,7 @@ impl Parser<'_> {
         match called(call) {
             None => refuse(&call.func, "a kernel can call only `#[device]` functions, by name"),
             Some(Called::Constant) => Ok(self.constant(span, call)),
-            Some(Called::TupleStruct(name)) if name.is_ident("Some") => {
+            Some(Called::TupleStruct(name)) if is_some(name) => {
                 let value = self.values(&call.args)?.pop();
                 let value = self.or_unit(value, span);
                 Ok(self.maybe(span, None, value))

@@ -37,6 +37,7 @@ impl Parser<'_> {
     pub(super) fn elements(&mut self, repeat: &ExprForLoop, call: &ExprMethodCall) -> Result<()> {
         self.function.notes.add(&call.method, Note::MethodOfAcc);
         let nest = self.nest_over(repeat, call)?;
+        self.function.element_loops.push(nest.span);
         let (mut stmts, ()) = self.nested(|parser| parser.loops(&nest, &[]))?;
         // A body that works with other threads is long, and rarely gains.
         if !Barriers::within(&stmts).are_possible() {

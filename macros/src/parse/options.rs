@@ -13,6 +13,12 @@ pub const METHODS: &str = "is_some is_none unwrap expect unwrap_or copied then_s
 const IS_SOME: u64 = 0;
 const VALUE: u64 = 1;
 
+/// `Some`, or a path that ends in `Option::Some`.
+pub fn is_some(path: &syn::Path) -> bool {
+    let mut names = path.segments.iter().rev().zip(["Some", "Option"]);
+    names.all(|(segment, name)| segment.ident == name && segment.arguments.is_none())
+}
+
 impl Parser<'_> {
     pub(super) fn none(&mut self, span: Span) -> Var {
         self.constant(span, quote!(::core::option::Option::None))

@@ -63,7 +63,7 @@ impl Parser<'_> {
                 Ok(Some(self.apply(span, "not", &[is_some])))
             }
             Pat::TupleStruct(some)
-                if let (true, Some(inner)) = (some.path.is_ident("Some"), some.elems.first()) =>
+                if let (true, Some(inner)) = (super::options::is_some(&some.path), some.elems.first()) =>
             {
                 let (is_some, value) = self.opened(span, value);
                 let inner = self.test(inner, value)?;

@@ -40,6 +40,8 @@ pub struct Function {
     pub has_fixed_dims: bool,
     /// The conditions that choose among the forms of a kernel's loops over elements.
     pub forks: BTreeMap<Var, Fork>,
+    /// Where each loop over elements is.
+    pub element_loops: Vec<Span>,
     pub notes: Notes,
     pub names: Names,
 }

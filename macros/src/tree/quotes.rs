@@ -2,7 +2,7 @@
 //! such as a subscript's `[`, so that is the key.
 
 use crate::desugar::visit_macro_arguments;
-use crate::parse::{bare, is_among};
+use crate::parse::{is_among, referent};
 use guanaco_core::atomic::Update;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -59,7 +59,13 @@ impl Quotes {
 fn text(tokens: TokenStream) -> String {
     let each = tokens.into_iter().map(|token| match &token {
         TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::None => text(group.stream()),
-        TokenTree::Group(group) => group.span().source_text().unwrap_or_else(|| token.to_string()),
+        // The source is better spaced, but is not the code if it has comments or a macro's variables.
+        TokenTree::Group(group)
+            if let Some(source) = group.span().source_text()
+                && !["//", "/*", "$"].iter().any(|mark| source.contains(mark)) =>
+        {
+            source
+        }
         TokenTree::Ident(word) if word == "mut" => "mut ".into(),
         _ => token.to_string(),
     });
@@ -89,9 +95,9 @@ impl VisitMut for Reader {
             }
             Expr::MethodCall(call)
                 if Update::named(&call.method.to_string()).is_some()
-                    && let Some(Expr::Reference(borrow)) = call.args.first().map(bare) =>
+                    && let Some(place) = call.args.first() =>
             {
-                self.quotes.add(call.method.span(), &borrow.expr)
+                self.quotes.add(call.method.span(), referent(place))
             }
             Expr::Path(path) if self.references.iter().any(|name| path.path.is_ident(name)) => {
                 self.quotes.add(expr.span(), expr)

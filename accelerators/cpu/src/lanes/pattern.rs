@@ -90,6 +90,10 @@ impl Spread {
                 site,
                 "this access permutes a vector, since neighbouring lanes are near but not in order",
             ),
+            _ if const { S::FORM.is(Form::Varying) } => explain(
+                site,
+                "this access has a computed index, and goes an element at a time wherever that is not a run",
+            ),
             _ => explain(
                 site,
                 "this access goes an element at a time, since neighbouring lanes do not reach neighbouring elements",
