@@ -66,6 +66,7 @@ fn text(tokens: TokenStream) -> String {
         {
             source
         }
+        TokenTree::Group(group) => group.to_string().replace(" [", "["),
         TokenTree::Ident(word) if word == "mut" => "mut ".into(),
         _ => token.to_string(),
     });
