@@ -53,8 +53,9 @@ impl Schedule for Threaded {
             let start = Instant::now();
             run(0..1)?;
             if start.elapsed() < BRIEF {
-                return run(1..blocks).inspect(|()| habit.note(start.elapsed()));
+                return run(1..blocks).inspect(|()| habit.note_alone(start.elapsed()));
             }
+            habit.note_alone(start.elapsed());
         }
         let (next, nanoseconds) = (AtomicUsize::new(is_brief.into()), AtomicU64::new(0));
         // Shares go out in order and each is finished, so the lowest block that faults is always found.
@@ -87,7 +88,9 @@ impl Schedule for Threaded {
             Some(pool) => pool.in_place_scope(|scope| together(scope, workers, &work)),
             None => rayon_core::in_place_scope(|scope| together(scope, workers, &work)),
         }
-        habit.note(if is_brief { BRIEF } else { Duration::from_nanos(nanoseconds.into_inner()) });
+        if !is_brief {
+            habit.note_shared(Duration::from_nanos(nanoseconds.into_inner() / workers as u64));
+        }
         lock(&earliest_error).take().map_or(Ok(()), |(_, error)| Err(error))
     }
 }
